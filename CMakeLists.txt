@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(ptekit VERSION 0.1.0 DESCRIPTION "ExecuTorch models to verified Cortex-M firmware" LANGUAGES C CXX)
+
+option(PTEKIT_TESTS "Build the tests" OFF)
+option(PTEKIT_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+endif()
+
+# Kernels also run on the host, where a fused multiply-add would round otherwise than the device does.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(PTEKIT_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+include(cmake/layers.cmake)
+add_subdirectory(src)
+
+# The program finds its data at ../share/ptekit, in the build tree as in an installation.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/ptekit")
+foreach(folder boards device python)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/ptekit/${folder}" SYMBOLIC)
+endforeach()
+
+if(PTEKIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

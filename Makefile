@@ -1,0 +1,26 @@
+# Shortcuts over CMake. `make UNITY=OFF` compiles file by file, which is quicker after a small edit.
+UNITY ?= ON
+CMAKE_FLAGS ?=
+CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
+	-DCMAKE_UNITY_BUILD=$(UNITY) $(CMAKE_FLAGS)
+
+.PHONY: all demo test clean
+
+all:
+	scripts/install-packages build
+	$(CONFIGURE)
+	cmake --build build --target ptekit
+
+demo: all
+	scripts/install-packages run
+	build/bin/ptekit run examples/ds_cnn/ds_cnn.pte --target cortex-m4 --build-root build/firmware \
+		--input examples/ds_cnn/in.npy --expect examples/ds_cnn/out.npy
+
+test:
+	scripts/install-packages build run test
+	$(CONFIGURE) -DPTEKIT_TESTS=ON
+	cmake --build build
+	ctest --test-dir build --output-on-failure --parallel "$$(nproc)"
+
+clean:
+	rm -rf build

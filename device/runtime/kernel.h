@@ -1,0 +1,59 @@
+// What a kernel is written against.
+//
+// A kernel is a function `ptekit_status name(const Params&, Memory)` in a header of its own. Params is a plain struct
+// that the host fills, with 32-bit alignment at most. A kernel makes no indirect or recursive call and has a fixed
+// stack frame, so that the stack bound can be read from the firmware.
+#pragma once
+
+#include "runtime/image.h"
+
+#define PTEKIT_INLINE inline __attribute__((always_inline))
+#define PTEKIT_NOINLINE inline __attribute__((noinline))
+
+namespace ptekit::device {
+
+class Memory {
+ public:
+  explicit Memory(uint8_t* const* regions) : regions_(regions) {}
+
+  template <class T>
+  PTEKIT_INLINE T* at(Address address) const {
+    return reinterpret_cast<T*>(regions_[address.region()] + address.offset());
+  }
+
+ private:
+  uint8_t* const* regions_;
+};
+
+template <class Params>
+Params params_of(ptekit_status (*kernel)(const Params&, Memory));
+
+// Gives a kernel the signature of a row of the kernel table.
+template <auto kKernel>
+PTEKIT_INLINE ptekit_status call_kernel(const void* params, uint8_t* const* regions) {
+  return kKernel(*static_cast<const decltype(params_of(kKernel))*>(params), Memory(regions));
+}
+
+template <class T>
+PTEKIT_INLINE constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+PTEKIT_INLINE constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+PTEKIT_INLINE constexpr T clamp(T value, T low, T high) {
+  return min(max(value, low), high);
+}
+
+}  // namespace ptekit::device
+
+// Defines the linkable form of a kernel. It is weak, so that two models in one firmware share it.
+#define PTEKIT_DEFINE_KERNEL(symbol, ...)                                                              \
+  extern "C" __attribute__((weak)) ptekit_status symbol(const void* params, uint8_t* const* regions) { \
+    using namespace ptekit::device;                                                                    \
+    return call_kernel<&__VA_ARGS__>(params, regions);                                                 \
+  }

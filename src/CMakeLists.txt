@@ -1,0 +1,19 @@
+ptekit_layer(base USES fmt::fmt xxhash)
+set_source_files_properties(base/install.cpp PROPERTIES COMPILE_DEFINITIONS PTEKIT_VERSION="${PROJECT_VERSION}")
+
+ptekit_layer(graph USES ptekit_base)
+
+# The device runtime, built natively for the host target and for constant folding.
+file(GLOB runtime_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/device/runtime/*.cpp")
+add_library(ptekit_device STATIC ${runtime_sources})
+target_include_directories(ptekit_device PUBLIC "${PROJECT_SOURCE_DIR}/device" "${PROJECT_SOURCE_DIR}/device/include")
+
+ptekit_layer(compile USES ptekit_graph ptekit_device)
+
+ptekit_layer(cli USES
+  ptekit_compile
+  CLI11::CLI11
+  nlohmann_json::nlohmann_json)
+
+add_executable(ptekit cli/main.cpp)
+target_link_libraries(ptekit PRIVATE ptekit_cli)

@@ -1,0 +1,81 @@
+#include "base/text.h"
+
+#include <cctype>
+#include <charconv>
+#include <limits>
+
+namespace ptekit {
+namespace {
+
+// The length of the harmless character that `text` starts with, or 0.
+size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  const size_t length = 2 + size_t{lead >= 0xe0} + size_t{lead >= 0xf0};
+  if (text.size() < length) return 0;
+  uint32_t point = lead & (0x7fU >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    if ((next & 0xc0) != 0x80) return 0;
+    point = (point << 6) | (next & 0x3f);
+  }
+  constexpr uint32_t kLowest[] = {0xa0, 0x800, 0x10000};  // below these: C1 controls and overlong forms
+  const bool surrogate = point >= 0xd800 && point <= 0xdfff;
+  const bool reorders_text = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+  return point >= kLowest[length - 2] && point <= 0x10ffff && !surrogate && !reorders_text ? length : 0;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const size_t length = printable_length(text);
+    safe += length > 0 ? std::string(text.substr(0, length)) : fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
+    text.remove_prefix(length > 0 ? length : 1);
+  }
+  return safe;
+}
+
+std::string with_commas(uint64_t number) {
+  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
+
+std::optional<uint64_t> parse_size(std::string_view text) {
+  text = trim(text);
+  const bool hex = text.starts_with("0x") || text.starts_with("0X");
+  if (hex) text.remove_prefix(2);
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, hex ? 16 : 10);
+  if (error != std::errc()) return std::nullopt;
+
+  std::string unit(trim(text.substr(end - text.data())));
+  for (char& letter : unit) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  if (unit.empty() || unit == "b") return number;
+  const size_t power = std::string_view("kmg").find(unit[0]);
+  unit.erase(0, 1);
+  if (power == std::string_view::npos || (!unit.empty() && unit != "b" && unit != "ib")) return std::nullopt;
+  const size_t shift = 10 * (power + 1);
+  if (number > std::numeric_limits<uint64_t>::max() >> shift) return std::nullopt;
+  return number << shift;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const size_t end = text.find(separator);
+    parts.emplace_back(text.substr(0, end));
+    if (end == std::string_view::npos) break;
+    text.remove_prefix(end + 1);
+  }
+  return parts;
+}
+
+}  // namespace ptekit

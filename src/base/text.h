@@ -1,0 +1,37 @@
+// Small conversions between text and numbers.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ptekit {
+
+// Text from a file, made safe for a terminal: control characters and invalid UTF-8 become \xNN.
+std::string printable(std::string_view text);
+
+// 1234567 as "1,234,567".
+std::string with_commas(uint64_t number);
+
+// Reads "4096", "0x1000", "4K", "4 KiB" or "2MB". Units are powers of 1024.
+std::optional<uint64_t> parse_size(std::string_view text);
+
+std::string_view trim(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator = ", ") {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) {
+    text += fmt::format("{}{}", before, item);
+    before = separator;
+  }
+  return text;
+}
+
+}  // namespace ptekit

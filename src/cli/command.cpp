@@ -1,0 +1,121 @@
+#include "cli/command.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "base/install.h"
+#include "base/text.h"
+
+namespace ptekit {
+namespace {
+
+ExitCode report_error(const Error& error, const Invocation& invocation) {
+  // Whatever a message quotes, it cannot drive the terminal.
+  std::vector<std::string> lines = split(error.what(), '\n');
+  for (std::string& line : lines) line = printable(line);
+  const std::string message = join(lines, "\n");
+  fmt::print(stderr, "ptekit: error: {}\n", message);
+  if (invocation.json) {
+    const nlohmann::ordered_json report = {
+        {"report_version", 1}, {"status", "error"}, {"error", {{"message", message}}}};
+    fmt::print("{}\n", report.dump(2));
+  }
+  return error.code();
+}
+
+ExitCode parse_and_run(const std::vector<Subcommand>& subcommands, std::vector<std::string> arguments,
+                       Invocation& invocation) {
+  CLI::App app("ExecuTorch models to verified Cortex-M firmware", "ptekit");
+  app.set_version_flag("--version", fmt::format("ptekit {}", version()));
+  app.require_subcommand(0, 1);
+  std::vector<std::pair<CLI::App*, Action>> actions;
+  for (const Subcommand& subcommand : subcommands) {
+    CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.summary);
+    Command command(*parser);
+    actions.emplace_back(parser, subcommand.define(command));
+    parser->add_flag("--json", invocation.json, "Print one JSON object on standard output");
+  }
+  try {
+    std::ranges::reverse(arguments);  // CLI11 takes them from the back
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitCode::Ok;
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    bad_input("{}; see 'ptekit {}--help'", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " ");
+  }
+  for (const auto& [parser, action] : actions) {
+    if (parser->parsed()) return action(invocation);
+  }
+  fmt::print(stderr, "{}", app.help());
+  bad_input("name one of the subcommands above");
+}
+
+}  // namespace
+
+Option& Option::required() {
+  option_->required();
+  return *this;
+}
+
+Option& Option::one_of(const std::vector<std::string>& choices) {
+  option_->check(CLI::IsMember(choices));
+  return *this;
+}
+
+Option& Option::value_name(const std::string& name) {
+  option_->type_name(name);
+  return *this;
+}
+
+Option& Option::hidden() {
+  option_->group("");
+  return *this;
+}
+
+Option Command::positional(const std::string& name, std::string& value, const std::string& help) {
+  return Option(app_->add_option(name, value, help)->type_name(""));
+}
+
+Option Command::positional(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+  return Option(app_->add_option(name, values, help)->type_name(""));
+}
+
+Option Command::flag(const std::string& name, bool& value, const std::string& help) {
+  return Option(app_->add_flag(name, value, help));
+}
+
+Option Command::option(const std::string& name, std::string& value, const std::string& help) {
+  return Option(app_->add_option(name, value, help)->capture_default_str());
+}
+
+Option Command::option(const std::string& name, std::optional<double>& value, const std::string& help) {
+  return Option(app_->add_option_function<double>(name, [&value](const double& given) { value = given; }, help));
+}
+
+Option Command::option(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+  // Taken one by one, since CLI11 would read a value in square brackets as a list.
+  const auto take = [&values](const std::string& given) { values.push_back(given); };
+  return Option(app_->add_option_function<std::string>(name, take, help)->trigger_on_parse());
+}
+
+ExitCode run_command_line(const std::vector<Subcommand>& subcommands, std::vector<std::string> arguments) {
+  // Known before parsing, so that a bad command line is reported as JSON too.
+  Invocation invocation{.json = std::ranges::find(arguments, "--json") != arguments.end()};
+  try {
+    const ExitCode code = parse_and_run(subcommands, std::move(arguments), invocation);
+    if (std::fflush(stdout) != 0) bad_input("cannot write to standard output: {}", std::strerror(errno));
+    return code;
+  } catch (const Error& error) {
+    return report_error(error, invocation);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return report_error(Error(ExitCode::BadInput, error.what()), invocation);
+  } catch (const std::exception& error) {
+    return report_error(Error(ExitCode::ToolFailed, fmt::format("internal error: {}", error.what())), invocation);
+  }
+}
+
+}  // namespace ptekit

@@ -1,0 +1,15 @@
+#include "cli/subcommands.h"
+
+namespace ptekit {
+
+std::vector<Subcommand> all_subcommands() {
+  return {
+      // Making and running firmware
+
+      // From PyTorch
+
+      // Looking into files
+  };
+}
+
+}  // namespace ptekit

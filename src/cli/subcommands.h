@@ -1,0 +1,10 @@
+// The subcommands. Each is defined in a file of its name.
+#pragma once
+
+#include "cli/command.h"
+
+namespace ptekit {
+
+std::vector<Subcommand> all_subcommands();
+
+}  // namespace ptekit

@@ -1,0 +1,134 @@
+// An ExecuTorch program as plain structs.
+//
+// A method is a table of values and a list of instructions whose arguments are indices into that table. The readers in
+// format/ check every index, size and offset, so code that is given a Program may use them without checking again.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "graph/tensor.h"
+
+namespace ptekit {
+
+using ValueId = int32_t;
+constexpr ValueId kNoValue = -1;  // an absent item of a TensorList
+
+enum class Dynamism : uint8_t { Static, Bounded, Unbounded };
+
+// Where the exporter planned a tensor. ptekit plans memory afresh, but views and state show only in shared places.
+struct Allocation {
+  uint32_t pool = 0;
+  uint64_t offset = 0;
+  auto operator<=>(const Allocation&) const = default;
+};
+
+struct Tensor {
+  TensorType type;  // for a dynamic tensor, the shape is the upper bound
+  Dynamism dynamism = Dynamism::Static;
+  std::optional<Allocation> allocation;
+  std::optional<ByteSpan> data;  // type.bytes() long: a constant, or with an allocation the initial value of state
+  std::string name;              // the parameter's name in PyTorch, where the file has it
+  bool external = false;         // its data is in a .ptd under `name`, and absent until that is attached
+};
+
+struct IntList {
+  std::vector<ValueId> items;  // each an int64_t value, which an instruction may compute
+};
+
+struct TensorList {
+  std::vector<ValueId> items;  // each a Tensor, a None or kNoValue
+};
+
+using None = std::monostate;
+using Value = std::variant<None, int64_t, bool, double, std::string, Tensor, IntList, std::vector<double>,
+                           std::vector<bool>, TensorList>;
+
+// An operator's arguments are those of its schema, outputs last, followed by the value that it returns.
+struct KernelCall {
+  int32_t op = 0;  // into Method::operators
+  std::vector<ValueId> args;
+};
+
+struct DelegateCall {
+  int32_t delegate = 0;  // into Method::delegates
+  std::vector<ValueId> args;
+};
+
+struct Move {
+  ValueId from = 0;
+  ValueId to = 0;
+};
+
+struct JumpIfFalse {
+  ValueId condition = 0;
+  int32_t destination = 0;  // an instruction's index, or their count
+};
+
+struct Free {
+  ValueId value = 0;
+};
+
+using Instruction = std::variant<KernelCall, DelegateCall, Move, JumpIfFalse, Free>;
+
+struct Operator {
+  std::string name;      // "aten::add"
+  std::string overload;  // "out"
+
+  std::string full_name() const { return overload.empty() ? name : name + "." + overload; }
+};
+
+struct CompileSpec {
+  std::string key;
+  ByteSpan value;
+};
+
+struct Delegate {
+  std::string id;
+  ByteSpan blob;
+  std::vector<CompileSpec> compile_specs;
+};
+
+struct Method {
+  std::string name;
+  std::vector<Value> values;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  std::vector<Instruction> instructions;
+  std::vector<Operator> operators;
+  std::vector<Delegate> delegates;
+  std::vector<int64_t> planned_bytes;  // by Allocation::pool; pool 0 is unused
+};
+
+// A blob that delegates, or the tensors of another file, find by name.
+struct NamedData {
+  std::string key;
+  ByteSpan data;
+  std::optional<TensorType> type;
+};
+
+// A bundle's inputs and the outputs that they should give. Numbers and booleans are arrays with no axes.
+struct TestCase {
+  std::vector<Array> inputs;
+  std::vector<Array> expected;
+};
+
+struct TestSuite {
+  std::string method;
+  std::vector<TestCase> cases;
+};
+
+struct Program {
+  std::vector<Method> methods;
+  std::vector<NamedData> named_data;
+  std::vector<TestSuite> test_suites;                // only in a bundle
+  std::vector<std::shared_ptr<const void>> storage;  // keeps every ByteSpan above alive
+};
+
+// The method of that name; for an empty name "forward", else the only one. The error lists those that exist.
+const Method& find_method(const Program& program, std::string_view name);
+
+}  // namespace ptekit

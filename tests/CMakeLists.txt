@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC ptekit_cli GTest::gmock GTest::gtest_main rapidcheck)
+set_source_files_properties(support/paths.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
+  "PTEKIT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PTEKIT_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# Each folder that holds *_test.cpp files becomes the program test_<folder>.
+file(GLOB_RECURSE all_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
+list(TRANSFORM all_tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_support)
+  target_compile_options(test_${folder} PRIVATE -O0) # test code takes longer to optimise than to run
+  add_dependencies(test_${folder} ptekit)
+  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endforeach()

@@ -1,0 +1,26 @@
+#include "base/text.h"
+
+#include <gtest/gtest.h>
+
+namespace ptekit {
+
+TEST(Text, PrintableKeepsLettersAndEscapesControls) {
+  EXPECT_EQ(printable("größe 名"), "größe 名");
+  EXPECT_EQ(printable("a\x1b[2J\n"), "a\\x1b[2J\\x0a");
+  EXPECT_EQ(printable("\xc2\x9b"), "\\xc2\\x9b");
+  EXPECT_EQ(printable("\xff\xe2\x82"), "\\xff\\xe2\\x82");
+}
+
+TEST(Text, GroupsDigits) {
+  EXPECT_EQ(with_commas(999), "999");
+  EXPECT_EQ(with_commas(1002003), "1,002,003");
+}
+
+TEST(Text, ParsesSizes) {
+  EXPECT_EQ(parse_size("512K"), 512U * 1024);
+  EXPECT_EQ(parse_size(" 2 MiB "), 2U << 20);
+  EXPECT_EQ(parse_size("0x80000"), 0x80000U);
+  for (const char* bad : {"", "K", "-1", "1.5M", "4 words", "99999999999999G"}) EXPECT_FALSE(parse_size(bad)) << bad;
+}
+
+}  // namespace ptekit
