@@ -3,12 +3,16 @@ set_source_files_properties(base/install.cpp PROPERTIES COMPILE_DEFINITIONS PTEK
 
 ptekit_layer(graph USES ptekit_base)
 
+include("${PROJECT_SOURCE_DIR}/cmake/schemas.cmake")
+ptekit_layer(format USES ptekit_graph)
+target_link_libraries(ptekit_format PRIVATE ptekit_wire)
+
 # The device runtime, built natively for the host target and for constant folding.
 file(GLOB runtime_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/device/runtime/*.cpp")
 add_library(ptekit_device STATIC ${runtime_sources})
 target_include_directories(ptekit_device PUBLIC "${PROJECT_SOURCE_DIR}/device" "${PROJECT_SOURCE_DIR}/device/include")
 
-ptekit_layer(compile USES ptekit_graph ptekit_device)
+ptekit_layer(compile USES ptekit_format ptekit_device)
 
 ptekit_layer(cli USES
   ptekit_compile

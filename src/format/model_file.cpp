@@ -1,0 +1,43 @@
+#include "format/model_file.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "format/foreign_file.h"
+#include "format/readers.h"
+
+namespace ptekit {
+namespace {
+
+ModelFile read_by_identifier(ByteSpan file) {
+  const std::string_view identifier = tag_at(file, 4);
+  if (identifier == "ET12") return read_pte(file);
+  if (identifier == "BP08") return read_bpte(file);
+  if (identifier == "FT01") return read_ptd(file);
+  bad_input("{}", describe_foreign_file(file));
+}
+
+}  // namespace
+
+std::string_view name_of(FileKind kind) {
+  if (kind == FileKind::Pte) return "pte";
+  return kind == FileKind::Bundle ? "bpte" : "ptd";
+}
+
+ModelFile read_model_file(const FileBytes& file) {
+  // FlatBuffers reads 64-bit fields in place.
+  const bool aligned = reinterpret_cast<uintptr_t>(file.bytes.data()) % 8 == 0;
+  const FileBytes source = aligned ? file : own_bytes({file.bytes.begin(), file.bytes.end()});
+  ModelFile model = read_by_identifier(source.bytes);
+  model.program.storage.push_back(source.owner);
+  return model;
+}
+
+ModelFile read_model_file(const Path& path) {
+  const FileBytes file = read_file(path);
+  return concerning(printable(path.string()), [&] { return read_model_file(file); });
+}
+
+Program read_program(const FileBytes& file) { return read_model_file(file).program; }
+Program read_program(const Path& path) { return read_model_file(path).program; }
+
+}  // namespace ptekit
