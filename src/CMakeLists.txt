@@ -14,7 +14,11 @@ target_include_directories(ptekit_device PUBLIC "${PROJECT_SOURCE_DIR}/device" "
 
 ptekit_layer(compile USES ptekit_format ptekit_device)
 
+ptekit_layer(analyse USES ptekit_compile)
+ptekit_layer(report USES ptekit_analyse nlohmann_json::nlohmann_json)
+
 ptekit_layer(cli USES
+  ptekit_report
   ptekit_compile
   CLI11::CLI11
   nlohmann_json::nlohmann_json)

@@ -9,6 +9,7 @@ std::vector<Subcommand> all_subcommands() {
       // From PyTorch
 
       // Looking into files
+      {"inspect", "Show what is in a .pte, .bpte or .ptd", define_inspect},
   };
 }
 

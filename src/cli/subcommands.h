@@ -7,4 +7,6 @@ namespace ptekit {
 
 std::vector<Subcommand> all_subcommands();
 
+Action define_inspect(Command& command);
+
 }  // namespace ptekit
