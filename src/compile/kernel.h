@@ -32,5 +32,8 @@ ptekit_status run_natively(const void* params, uint8_t* const* regions) {
 }  // namespace ptekit
 
 // A kernel in plain C++, which also runs on the host: PTEKIT_KERNEL("kernels/scalar/add.h", scalar::add).
-#define PTEKIT_KERNEL(header, ...) \
-  (::ptekit::Kernel{#__VA_ARGS__, header, &::ptekit::run_natively<&::ptekit::device::__VA_ARGS__>})
+#define PTEKIT_KERNEL(header, ...)                                                        \
+  ([] {                                                                                   \
+    using namespace ::ptekit::device;                                                     \
+    return ::ptekit::Kernel{#__VA_ARGS__, header, &::ptekit::run_natively<&__VA_ARGS__>}; \
+  }())

@@ -1,0 +1,51 @@
+// Between float32 and integers with one scale.
+#pragma once
+
+#include "kernels/fixed_point.h"
+
+namespace ptekit::device {
+
+struct QuantizeParams {
+  Address output;
+  Address input;
+  int32_t count;
+  float inverse_scale;
+  OutputRange range;
+};
+
+struct DequantizeParams {
+  Address output;
+  Address input;
+  int32_t count;
+  float scale;
+  int32_t zero_point;
+};
+
+namespace scalar {
+
+// Halves round to even, and NaN becomes the zero point.
+template <class Integer>
+ptekit_status quantize(const QuantizeParams& params, Memory memory) {
+  constexpr float kLimit = 1 << 20;      // beyond any 16-bit range
+  constexpr float kRounder = 0x1.8p23F;  // adding it leaves no bits for a fraction
+  const auto* input = memory.at<const float>(params.input);
+  auto* output = memory.at<Integer>(params.output);
+  for (int32_t i = 0; i < params.count; ++i) {
+    const float scaled = input[i] * params.inverse_scale;
+    const float rounded = __builtin_isnan(scaled) ? 0 : (clamp(scaled, -kLimit, kLimit) + kRounder) - kRounder;
+    output[i] = clamp(static_cast<int32_t>(rounded) + params.range.zero_point, params.range.min, params.range.max);
+  }
+  return PTEKIT_OK;
+}
+
+template <class Integer>
+ptekit_status dequantize(const DequantizeParams& params, Memory memory) {
+  const auto* input = memory.at<const Integer>(params.input);
+  auto* output = memory.at<float>(params.output);
+  for (int32_t i = 0; i < params.count; ++i)
+    output[i] = static_cast<float>(input[i] - params.zero_point) * params.scale;
+  return PTEKIT_OK;
+}
+
+}  // namespace scalar
+}  // namespace ptekit::device

@@ -1,0 +1,120 @@
+#include "compile/frame.h"
+
+#include "base/text.h"
+#include "compile/layout.h"
+
+namespace ptekit {
+
+Frame::Frame(const Method& method, Builder& builder, SharedState& state)
+    : method_(&method), builder_(&builder), state_(&state), bindings_(method.values.size()) {
+  // State with an initial value comes first, since the first read of it may be through a view that has none.
+  for (ValueId id = 0; id < std::ssize(method.values); ++id) {
+    const auto* tensor = std::get_if<Tensor>(&method.values[id]);
+    if (tensor != nullptr && tensor->allocation && tensor->data && !occupants_.contains(*tensor->allocation)) {
+      state_for(id);
+    }
+  }
+}
+
+Binding Frame::get(ValueId id) {
+  if (is_bound(id)) return bindings_[id];
+  const Value& value = declared(id);
+  if (const auto* integer = std::get_if<int64_t>(&value)) return *integer;
+  if (const auto* boolean = std::get_if<bool>(&value)) return *boolean;
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  if (std::holds_alternative<Tensor>(value)) return unwritten_tensor(id);
+  return None{};
+}
+
+bool Frame::is_constant(ValueId id) const {
+  if (const auto* operand = std::get_if<Operand>(&bindings_[id])) return builder_->is_constant(*operand);
+  const auto* tensor = std::get_if<Tensor>(&declared(id));
+  if (tensor == nullptr) return false;
+  if (!tensor->allocation) return tensor->data || tensor->type.elements() == 0;
+  const auto base = occupants_.find(*tensor->allocation);
+  return base != occupants_.end() && builder_->is_constant(base->second.operand);
+}
+
+Operand Frame::unwritten_tensor(ValueId id) {
+  const auto& tensor = std::get<Tensor>(declared(id));
+  if (tensor.type.elements() == 0) return builder_->constant(tensor.type, {});
+  if (tensor.external && !tensor.data) {
+    bad_input("the tensor '{}' is stored in a .ptd file; name that file with --data", printable(tensor.name));
+  }
+  if (tensor.allocation) {
+    const std::optional<Operand> view = view_of_occupant(tensor);
+    return view ? *view : state_for(id);
+  }
+  if (!tensor.data) bad_input("value {} is read before anything has written it; export the model again", id);
+  Operand constant = builder_->borrowed_constant(tensor.type, *tensor.data);
+  bind(id, constant);
+  return constant;
+}
+
+std::optional<Operand> Frame::view_of_occupant(const Tensor& view) {
+  auto found = occupants_.upper_bound(*view.allocation);
+  if (found == occupants_.begin()) return std::nullopt;
+  const auto& [place, occupant] = *--found;
+  const Operand& base = occupant.operand;
+  const uint64_t skipped = view.allocation->offset - place.offset;
+  if (place.pool != view.allocation->pool || skipped >= static_cast<uint64_t>(base.bytes())) return std::nullopt;
+
+  if (skipped == 0 && base.dtype == view.type.dtype && base.elements() == view.type.elements()) {
+    return reshaped(*builder_, base, view.type.shape);
+  }
+  if (view.type.bytes() > base.bytes() - static_cast<int64_t>(skipped) || skipped % size_of(view.type.dtype) != 0 ||
+      size_of(view.type.dtype) > std::max<int64_t>(4, size_of(base.dtype))) {
+    bad_input("a {} tensor is read where value {} was written, which is not a view of it; export the model again",
+              to_string(view.type), occupant.id);
+  }
+  const Operand memory = dense(*builder_, base, std::get<Tensor>(declared(occupant.id)).type.dim_order);
+  return Operand{memory.buffer, memory.offset + static_cast<int64_t>(skipped), view.type.dtype, view.type.shape,
+                 view.type.strides()};
+}
+
+Operand Frame::state_for(ValueId id) {
+  const auto& tensor = std::get<Tensor>(declared(id));
+  const std::string owner =
+      tensor.name.empty() ? fmt::format("{}:{}:{}", method_->name, tensor.allocation->pool, tensor.allocation->offset)
+                          : tensor.name;
+  const auto [entry, is_new] = state_->try_emplace(fmt::format("{} {}", owner, to_string(tensor.type)));
+  if (is_new) {
+    entry->second = builder_->state(tensor.type, tensor.data.value_or(ByteSpan{}));
+    builder_->buffer_of(entry->second).name = owner;
+  }
+  occupy(id, entry->second);
+  bind(id, entry->second);
+  return entry->second;
+}
+
+void Frame::occupy(ValueId id, const Operand& operand) {
+  const auto& tensor = std::get<Tensor>(declared(id));
+  if (!tensor.allocation || operand.elements() == 0) return;
+  const Allocation start = *tensor.allocation;
+  auto covered = occupants_.lower_bound(start);
+  while (covered != occupants_.end() && covered->first.pool == start.pool &&
+         covered->first.offset - start.offset < static_cast<uint64_t>(operand.bytes())) {
+    covered = occupants_.erase(covered);
+  }
+  occupants_.emplace(start, Occupant{id, operand});
+}
+
+void Frame::assign(ValueId id, const Operand& result) {
+  const auto& tensor = std::get<Tensor>(declared(id));
+  const auto occupant = tensor.allocation ? occupants_.find(*tensor.allocation) : occupants_.end();
+  if (occupant != occupants_.end() && builder_->is_state(occupant->second.operand)) {
+    const Operand& state = occupant->second.operand;
+    if (state.dtype == result.dtype && state.elements() == result.elements()) {
+      const Operand source = result.buffer == state.buffer ? copied(*builder_, result, result.order()) : result;
+      emit_copy(*builder_, reshaped(*builder_, source, state.shape), state);
+      bindings_[id] = None{};  // read as a view of the state from now on
+      return;
+    }
+  }
+  // State changes under its views, so a result keeps its own copy.
+  const Operand value = builder_->is_state(result) ? copied(*builder_, result, result.order()) : result;
+  occupy(id, value);
+  bind(id, value);
+}
+
+}  // namespace ptekit

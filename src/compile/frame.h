@@ -1,0 +1,60 @@
+// What each value of a method stands for, at one point of its lowering.
+//
+// The exporter leaves two things implicit in its memory plan. A view has no instruction: it is a value that is read
+// but never written, planned where its base lies. State is a value that is read where nothing has been written.
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "compile/builder.h"
+
+namespace ptekit {
+
+// Numbers are known on the host, unless they come from a tensor: then they are an Operand with no axes.
+using Binding = std::variant<None, int64_t, bool, double, Operand>;
+
+// The state of a whole program, which its entry points share. The key is a buffer's name, or its method and place.
+using SharedState = std::map<std::string, Operand>;
+
+class Frame {
+ public:
+  Frame(const Method& method, Builder& builder, SharedState& state);
+
+  const Method& method() const { return *method_; }
+  const Value& declared(ValueId id) const { return method_->values[id]; }
+
+  // None for values that are neither tensors nor numbers.
+  Binding get(ValueId id);
+
+  // Gives a value the result of an operator. Where the value is state, that takes a copy.
+  void assign(ValueId id, const Operand& result);
+
+  // Makes a value another name for `binding`, whatever was planned for it.
+  void bind(ValueId id, Binding binding) { bindings_[id] = std::move(binding); }
+
+  // Whether bind() or assign() has been called for it.
+  bool is_bound(ValueId id) const { return !std::holds_alternative<None>(bindings_[id]); }
+
+  // Whether get() would give a constant tensor. It emits nothing.
+  bool is_constant(ValueId id) const;
+
+ private:
+  struct Occupant {
+    ValueId id;
+    Operand operand;
+  };
+
+  Operand unwritten_tensor(ValueId id);
+  std::optional<Operand> view_of_occupant(const Tensor& view);
+  Operand state_for(ValueId id);
+  void occupy(ValueId id, const Operand& operand);
+
+  const Method* method_;
+  Builder* builder_;
+  SharedState* state_;
+  std::vector<Binding> bindings_;
+  std::map<Allocation, Occupant> occupants_;  // what was last written at each planned place
+};
+
+}  // namespace ptekit

@@ -1,0 +1,191 @@
+// Lays a Plan out as runtime/image.h describes.
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.h"
+#include "compile/passes.h"
+
+namespace ptekit {
+namespace {
+
+using device::Address;
+
+std::vector<Kernel> sorted_by_id(std::vector<Kernel> kernels) {
+  std::ranges::sort(kernels, {}, &Kernel::id);
+  kernels.erase(std::ranges::unique(kernels, {}, &Kernel::name).begin(), kernels.end());
+  if (const auto twin = std::ranges::adjacent_find(kernels, {}, &Kernel::id); twin != kernels.end()) {
+    throw std::logic_error(fmt::format("the kernels {} and {} have one id", twin[0].name, twin[1].name));
+  }
+  return kernels;
+}
+
+std::vector<Kernel> used_kernels(const Plan& plan) {
+  std::map<std::string_view, const Kernel*> used;
+  for (const PlannedEntry& entry : plan.entries) {
+    for (const Step& step : entry.steps) {
+      if (!step.is_jump()) used.emplace(step.kernel->name, step.kernel);
+    }
+  }
+  std::vector<Kernel> kernels;
+  kernels.reserve(used.size());
+  for (const auto& [name, kernel] : used) kernels.push_back(*kernel);
+  return sorted_by_id(std::move(kernels));
+}
+
+class ImageWriter {
+ public:
+  explicit ImageWriter(const Plan& plan) : plan_(plan), image_(sizeof(device::ImageHeader)) {}
+
+  CompiledModel write(const std::vector<ArenaPlan>& arenas) {
+    CompiledModel model{.kernels = used_kernels(plan_)};
+    device::ImageHeader header{.magic = device::kImageMagic, .version = device::kImageVersion};
+    for (const Kernel& kernel : model.kernels) {
+      kernel_ids_.push_back(kernel.id());
+      header.instruction_set |= kernel.needs;
+    }
+    header.kernel_ids = add_table(kernel_ids_);
+    header.initial_state = add_table(place_state());
+
+    std::vector<device::EntryRecord> records;
+    for (size_t i = 0; i < plan_.entries.size(); ++i) {
+      arena_ = &arenas[i];
+      records.push_back(add_entry(plan_.entries[i], model.entries.emplace_back()));
+      model.region_bytes[PTEKIT_ARENA] = std::max<uint32_t>(model.region_bytes[PTEKIT_ARENA], arenas[i].bytes);
+    }
+    header.entries = add_table(records);
+    model.region_bytes[PTEKIT_STATE] = state_bytes_;
+    std::ranges::copy(model.region_bytes, header.region_sizes);
+
+    image_.resize(round_up(std::max(image_.size(), readable_end_), 4));
+    header.size = image_.size();
+    std::memcpy(image_.data(), &header, sizeof header);
+    header.checksum = device::image_checksum(*reinterpret_cast<const device::ImageHeader*>(image_.data()));
+    std::memcpy(image_.data(), &header, sizeof header);
+    model.image = std::move(image_);
+    return model;
+  }
+
+ private:
+  // Returns where the bytes lie. Equal bytes are stored once.
+  uint32_t add(ByteSpan bytes, size_t alignment = 4) {
+    const uint64_t hash = hash_bytes(bytes);
+    if (const auto known = offset_by_hash_.find(hash); known != offset_by_hash_.end()) {
+      const ByteSpan stored = ByteSpan(image_).subspan(known->second);
+      if (known->second % alignment == 0 && text_of(stored).starts_with(text_of(bytes))) return known->second;
+    }
+    const size_t offset = round_up(image_.size(), alignment);
+    if (offset + bytes.size() > Address::kMaxOffset) unsupported("the model's constants take more than 512 MiB");
+    image_.resize(offset);
+    append(image_, bytes);
+    return offset_by_hash_[hash] = offset;
+  }
+
+  template <class T>
+  device::Table add_table(const std::vector<T>& items) {
+    return {add(bytes_of(items)), static_cast<uint32_t>(items.size())};
+  }
+
+  // Returns the initial value. State that starts as zero goes last, where it takes no flash.
+  Bytes place_state() {
+    std::map<std::pair<bool, BufferId>, int64_t> overreads;
+    for (const PlannedEntry& entry : plan_.entries) {
+      for (const Step& step : entry.steps) {
+        for (const Reference& reference : step.references) {
+          const Buffer& buffer = plan_.buffers[reference.buffer];
+          if (buffer.kind != BufferKind::State) continue;
+          int64_t& overread = overreads[{buffer.data.empty(), reference.buffer}];
+          overread = std::max(overread, reference.rules.overread);
+        }
+      }
+    }
+    Bytes initial;
+    for (const auto& [key, overread] : overreads) {
+      const Buffer& buffer = plan_.buffers[key.second];
+      const int64_t offset = round_up(state_bytes_, buffer.alignment);
+      state_bytes_ = round_up(offset + buffer.bytes + overread, 4);
+      if (state_bytes_ > Address::kMaxOffset) unsupported("the model's state takes more than 512 MiB");
+      offsets_[key.second] = offset;
+      if (!buffer.data.empty()) initial.resize(offset);
+      append(initial, buffer.data);
+    }
+    while (!initial.empty() && initial.back() == 0) initial.pop_back();
+    return initial;
+  }
+
+  Address address_of(BufferId id, int64_t offset, int64_t overread = 0) {
+    const Buffer& buffer = plan_.buffers[id];
+    if (buffer.kind == BufferKind::Temporary) return Address::in(PTEKIT_ARENA, arena_->blocks.at(id).offset + offset);
+    if (buffer.kind == BufferKind::State) return Address::in(PTEKIT_STATE, offsets_.at(id) + offset);
+    const auto [entry, is_new] = offsets_.try_emplace(id);
+    if (is_new) entry->second = add(buffer.data, buffer.alignment);
+    readable_end_ = std::max<size_t>(readable_end_, entry->second + buffer.bytes + overread);
+    return Address::in(device::kConstantRegion, entry->second + offset);
+  }
+
+  device::Table add_ports(const std::vector<PlannedPort>& planned, std::vector<Port>& ports) {
+    std::vector<device::TensorRecord> records;
+    for (const auto& [port, operand] : planned) {
+      Bytes axes;
+      for (const int64_t size : port.type.shape) append_value(axes, narrow<uint32_t>(size));
+      append(axes, port.type.dim_order);
+      const Quantization quantization = port.quantization.value_or(Quantization{0, 0});
+      records.push_back({address_of(operand.buffer, operand.offset), narrow<uint32_t>(port.type.bytes()),
+                         static_cast<uint16_t>(port.type.dtype), static_cast<uint16_t>(port.type.shape.size()),
+                         add(axes), static_cast<float>(quantization.scale), narrow(quantization.zero_point)});
+      ports.push_back(port);
+    }
+    return add_table(records);
+  }
+
+  device::Table add_steps(const std::vector<Step>& steps, std::vector<StepSummary>& summaries) {
+    std::vector<int64_t> starts = {0};
+    for (const Step& step : steps) starts.push_back(starts.back() + sizeof(device::StepHeader) + step.params.size());
+    Bytes code;
+    for (uint32_t index = 0; index < steps.size(); ++index) {
+      const Step& step = steps[index];
+      const size_t size_before = image_.size();
+      Bytes params = resolved_params(step, [&](const Reference& reference) {
+        return address_of(reference.buffer, reference.offset, reference.rules.overread);
+      });
+      summaries.emplace_back(step.summary).constant_bytes = static_cast<int64_t>(image_.size() - size_before);
+      if (step.is_jump()) {
+        const int32_t distance = narrow(starts[step.destination] - starts[index]);
+        std::memcpy(&params[offsetof(device::JumpParams, distance)], &distance, sizeof distance);
+      }
+      const uint32_t id = step.is_jump() ? device::kJumpStep : step.kernel->id();
+      const auto slot = narrow<uint16_t>(std::ranges::lower_bound(kernel_ids_, id) - kernel_ids_.begin());
+      append_value(code, device::StepHeader{id, index, narrow<uint16_t>(starts[index + 1] - starts[index]), slot});
+      append(code, params);
+    }
+    append_value(code, device::kEndStep);
+    return {add(code), static_cast<uint32_t>(steps.size())};
+  }
+
+  device::EntryRecord add_entry(const PlannedEntry& entry, CompiledEntry& compiled) {
+    compiled.method = entry.method;
+    for (const auto& [id, block] : arena_->blocks) compiled.arena.push_back(block);
+    return {add(bytes_of(entry.method + '\0')), add_ports(entry.inputs, compiled.inputs),
+            add_ports(entry.outputs, compiled.outputs), add_steps(entry.steps, compiled.steps)};
+  }
+
+  const Plan& plan_;
+  const ArenaPlan* arena_ = nullptr;  // of the entry point being written
+  Bytes image_;
+  size_t readable_end_ = 0;
+  int64_t state_bytes_ = 0;
+  std::vector<uint32_t> kernel_ids_;
+  std::map<BufferId, int64_t> offsets_;  // of constants and state, each in its region
+  std::unordered_map<uint64_t, uint32_t> offset_by_hash_;
+};
+
+}  // namespace
+
+CompiledModel write_image(const Plan& plan, const std::vector<ArenaPlan>& arenas,
+                          const std::vector<Kernel>& also_linked) {
+  CompiledModel model = ImageWriter(plan).write(arenas);
+  model.kernels.insert(model.kernels.end(), also_linked.begin(), also_linked.end());
+  model.kernels = sorted_by_id(std::move(model.kernels));
+  return model;
+}
+
+}  // namespace ptekit

@@ -1,0 +1,50 @@
+// Chooses the kernel for a convolution.
+#include "compile/int8/layers.h"
+#include "kernels/scalar/direct_conv.h"
+
+namespace ptekit {
+namespace {
+
+Kernel direct_conv_kernel(bool transposed) {
+  return transposed ? PTEKIT_KERNEL("kernels/scalar/direct_conv.h", scalar::direct_conv<true>)
+                    : PTEKIT_KERNEL("kernels/scalar/direct_conv.h", scalar::direct_conv<false>);
+}
+
+Operand emit_direct_conv(Builder& builder, const Int8Convolution& layer, bool transposed) {
+  std::vector<device::ChannelScale> channels(layer.output_channels());
+  for (size_t i = 0; i < channels.size(); ++i) channels[i] = {layer.bias[i], layer.scales[i]};
+  Operand output = builder.temporary(layer.output_type());
+
+  const device::DirectConvParams params{.window = layer.window,
+                                        .groups = narrow(layer.groups),
+                                        .group_inputs = narrow(layer.input_channels() / layer.groups),
+                                        .group_outputs = narrow(layer.output_channels() / layer.groups),
+                                        .input_zero_point = layer.input_zero_point,
+                                        .range = layer.range};
+  StepDraft step(params);
+  ReadRules rules;
+  if (!transposed) rules.lead = window_lead(layer.window, layer.input_channels(), layer.output_channels());
+  step.write(params.output, output);
+  step.read(params.input, layer.input, rules);
+  step.read(params.weights, builder.table(layer.weights));
+  step.read(params.channels, builder.table(channels));
+  step.macs = transposed ? layer.input.elements() / layer.input_channels() * std::ssize(layer.weights) : layer.macs();
+  builder.emit(direct_conv_kernel(transposed), step);
+  return output;
+}
+
+}  // namespace
+
+Operand emit_convolution(Builder& builder, const Int8Convolution& layer) {
+  return emit_direct_conv(builder, layer, false);
+}
+
+Operand emit_transposed_convolution(Builder& builder, const Int8Convolution& layer) {
+  return emit_direct_conv(builder, layer, true);
+}
+
+std::vector<Kernel> convolution_kernels(const Features&) { return {direct_conv_kernel(false)}; }
+
+std::vector<Kernel> transposed_convolution_kernels(const Features&) { return {direct_conv_kernel(true)}; }
+
+}  // namespace ptekit

@@ -1,0 +1,24 @@
+// Chooses the kernel for a pooling layer.
+#include "compile/int8/layers.h"
+#include "kernels/scalar/pool.h"
+
+namespace ptekit {
+
+std::vector<Kernel> pooling_kernels(const Features&, bool average) {
+  return {average ? PTEKIT_KERNEL("kernels/scalar/pool.h", scalar::pool<true>)
+                  : PTEKIT_KERNEL("kernels/scalar/pool.h", scalar::pool<false>)};
+}
+
+Operand emit_pooling(Builder& builder, const Int8Pooling& layer) {
+  const int64_t channels = layer.input.shape[1];
+  Operand output = builder.temporary(output_type(layer.window, DType::Int8, channels));
+  const device::PoolParams params{
+      .window = layer.window, .channels = narrow(channels), .min = layer.min, .max = layer.max};
+  StepDraft step(params);
+  step.write(params.output, output);
+  step.read(params.input, layer.input, {.lead = window_lead(layer.window, channels, channels)});
+  builder.emit(pooling_kernels(builder.features(), layer.average).front(), step);
+  return output;
+}
+
+}  // namespace ptekit

@@ -1,0 +1,62 @@
+// Chooses the kernels that convert between float32 and quantised integers.
+#include "kernels/scalar/quantize.h"
+
+#include "compile/int8/layers.h"
+#include "compile/layout.h"
+#include "compile/loops.h"
+
+namespace ptekit {
+namespace {
+
+// The place of an integer type in the lists of kernels.
+size_t integer_slot(DType dtype) {
+  constexpr std::array kTypes = {DType::Int8, DType::UInt8, DType::Int16, DType::UInt16};
+  const auto* found = std::ranges::find(kTypes, dtype);
+  if (found == kTypes.end()) unsupported("quantised {} is not supported; use 8 or 16 bits", name_of(dtype));
+  return found - kTypes.begin();
+}
+
+template <class Params>
+Operand emit_conversion(Builder& builder, const Kernel& kernel, Params params, const Operand& x, DType dtype,
+                        const Quantization& quantization) {
+  const Operand input = dense(builder, x, x.order());
+  Operand output = builder.temporary({dtype, x.shape, x.order()});
+  params.count = narrow(x.elements());
+  StepDraft step(params);
+  step.write(params.output, output);
+  step.read(params.input, input, elementwise_rules(input, output));
+  builder.emit(kernel, step);
+  builder.buffer_of(output).quantization = quantization;
+  if (!builder.buffer_of(x).quantization) builder.buffer_of(x).quantization = quantization;
+  return output;
+}
+
+}  // namespace
+
+std::vector<Kernel> quantize_kernels(const Features&) {
+  return {PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<int8_t>),
+          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<uint8_t>),
+          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<int16_t>),
+          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<uint16_t>)};
+}
+
+std::vector<Kernel> dequantize_kernels(const Features&) {
+  return {PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<int8_t>),
+          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<uint8_t>),
+          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<int16_t>),
+          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<uint16_t>)};
+}
+
+Operand emit_quantize(Builder& builder, const Operand& x, DType dtype, float scale, const device::OutputRange& range) {
+  return emit_conversion(builder, quantize_kernels(builder.features())[integer_slot(dtype)],
+                         device::QuantizeParams{.inverse_scale = 1.0F / scale, .range = range}, x, dtype,
+                         {scale, range.zero_point});
+}
+
+Operand emit_dequantize(Builder& builder, const Operand& x, float scale, int32_t zero_point) {
+  return emit_conversion(builder, dequantize_kernels(builder.features())[integer_slot(x.dtype)],
+                         device::DequantizeParams{.scale = scale, .zero_point = zero_point}, x, DType::Float32,
+                         {scale, zero_point});
+}
+
+}  // namespace ptekit

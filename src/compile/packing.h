@@ -1,0 +1,33 @@
+// Packs blocks with lifetimes into the smallest memory that can be found. It knows nothing of tensors.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace ptekit {
+
+// Lets a block overwrite `block`, by starting at least `bytes` below it.
+struct Lead {
+  size_t block = 0;
+  int64_t bytes = 0;
+};
+
+struct Block {
+  int64_t bytes = 0;
+  int64_t alignment = 1;
+  int64_t overread = 0;  // bytes after it that must be inside the memory, whatever they hold
+  int32_t first = 0;     // it is live from this time
+  int32_t last = 0;      // to this one, inclusive
+  std::vector<Lead> leads;
+};
+
+struct Packing {
+  std::vector<int64_t> offsets;
+  int64_t bytes = 0;
+};
+
+// Blocks that are live at one time share no byte, except as their leads allow.
+Packing pack_blocks(const std::vector<Block>& blocks);
+
+}  // namespace ptekit

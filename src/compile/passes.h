@@ -1,0 +1,26 @@
+// The passes of compile(), in the order in which they run.
+#pragma once
+
+#include "compile/frame.h"
+
+namespace ptekit {
+
+// Turns a method's instructions into steps. What cannot be lowered is added to `problems`, and lowering goes on.
+PlannedEntry lower_method(Plan& plan, SharedState& state, const Method& method, const std::vector<Shape>& input_shapes,
+                          const Features& features, Problems& problems);
+
+// Removes the steps whose results reach no output and no state.
+void remove_dead_steps(const Plan& plan, PlannedEntry& entry);
+
+struct ArenaPlan {
+  int64_t bytes = 0;
+  std::map<BufferId, ArenaBlock> blocks;
+};
+
+ArenaPlan plan_arena(const Plan& plan, const PlannedEntry& entry);
+
+// `arenas` has one plan per entry point.
+CompiledModel write_image(const Plan& plan, const std::vector<ArenaPlan>& arenas,
+                          const std::vector<Kernel>& also_linked);
+
+}  // namespace ptekit

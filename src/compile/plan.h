@@ -1,0 +1,84 @@
+// A model between lowering and the image: steps that name buffers, which have no addresses yet.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compile/compile.h"
+#include "compile/operand.h"
+
+namespace ptekit {
+
+enum class BufferKind { Temporary, State, Constant };
+
+struct Buffer {
+  BufferKind kind = BufferKind::Temporary;
+  int64_t bytes = 0;
+  int64_t alignment = 4;
+  ByteSpan data;                       // of a constant, or the initial value of state; empty state starts as zero
+  std::shared_ptr<const Bytes> owner;  // of `data`, unless the Program is
+  std::string name;
+  std::optional<Quantization> quantization;  // that its values pass through
+};
+
+// What a kernel promises about an operand that it reads.
+struct ReadRules {
+  // The step's first output may overwrite this operand, if nothing else needs it, by starting at least this many bytes
+  // below it. 0 suits a kernel that works forwards and reads each element before it writes one of the same size.
+  std::optional<int64_t> lead;
+
+  // Bytes past the operand's end that the kernel may load and ignore. They stay inside the operand's region.
+  int64_t overread = 0;
+};
+
+// An Address in a step's parameters, to be filled in when buffers are placed.
+struct Reference {
+  uint32_t field = 0;  // where it is in the parameters
+  BufferId buffer = 0;
+  int64_t offset = 0;
+  bool writes = false;
+  ReadRules rules;
+};
+
+struct Step {
+  const Kernel* kernel = nullptr;  // in Plan::kernels; null for a jump
+  Bytes params;
+  std::vector<Reference> references;
+  int32_t destination = 0;  // of a jump: a step's index, or their count
+  StepSummary summary;
+
+  bool is_jump() const { return kernel == nullptr; }
+};
+
+struct PlannedPort {
+  Port port;
+  Operand operand;  // dense in the port's dim order
+};
+
+struct PlannedEntry {
+  std::string method;
+  std::vector<PlannedPort> inputs;
+  std::vector<PlannedPort> outputs;
+  std::vector<Step> steps;
+};
+
+struct Plan {
+  std::vector<Buffer> buffers;
+  std::vector<std::unique_ptr<const Kernel>> kernels;
+  std::vector<PlannedEntry> entries;
+};
+
+// The step's parameters, with each reference replaced by `address_of(reference)`.
+template <class AddressOf>
+Bytes resolved_params(const Step& step, AddressOf address_of) {
+  Bytes params = step.params;
+  for (const Reference& reference : step.references) {
+    const device::Address address = address_of(reference);
+    std::memcpy(&params[reference.field], &address, sizeof address);
+  }
+  return params;
+}
+
+}  // namespace ptekit

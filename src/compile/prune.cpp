@@ -1,0 +1,49 @@
+#include <algorithm>
+
+#include "compile/passes.h"
+
+namespace ptekit {
+namespace {
+
+std::vector<bool> find_live_steps(const Plan& plan, const PlannedEntry& entry) {
+  std::map<BufferId, std::vector<size_t>> writers;
+  std::vector<size_t> pending;
+  for (size_t index = 0; index < entry.steps.size(); ++index) {
+    if (entry.steps[index].is_jump()) pending.push_back(index);
+    for (const Reference& reference : entry.steps[index].references) {
+      if (!reference.writes) continue;
+      const bool is_state = plan.buffers[reference.buffer].kind == BufferKind::State;
+      (is_state ? pending : writers[reference.buffer]).push_back(index);
+    }
+  }
+  const auto need = [&](BufferId buffer) {
+    if (const auto found = writers.extract(buffer))
+      pending.insert(pending.end(), found.mapped().begin(), found.mapped().end());
+  };
+  for (const PlannedPort& output : entry.outputs) need(output.operand.buffer);
+
+  std::vector<bool> live(entry.steps.size());
+  while (!pending.empty()) {
+    const size_t index = pending.back();
+    pending.pop_back();
+    live[index] = true;
+    for (const Reference& reference : entry.steps[index].references) need(reference.buffer);
+  }
+  return live;
+}
+
+}  // namespace
+
+void remove_dead_steps(const Plan& plan, PlannedEntry& entry) {
+  const std::vector<bool> live = find_live_steps(plan, entry);
+  std::vector<Step> kept;
+  std::vector<int32_t> new_index;
+  for (size_t index = 0; index <= live.size(); ++index) {
+    new_index.push_back(static_cast<int32_t>(kept.size()));
+    if (index < live.size() && live[index]) kept.push_back(std::move(entry.steps[index]));
+  }
+  for (Step& step : kept) step.destination = step.is_jump() ? new_index[step.destination] : 0;
+  entry.steps = std::move(kept);
+}
+
+}  // namespace ptekit
