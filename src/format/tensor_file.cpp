@@ -1,23 +1,57 @@
 #include "format/tensor_file.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
+#include "format/fit_tensor.h"
 #include "format/npy.h"
+#include "format/npz.h"
 
 namespace ptekit {
 namespace {
 
-Array tensor_from_npy(ByteSpan file, const TensorType& wanted) {
-  const Array array = decode_npy(file);
-  if (array.type.shape != wanted.shape) {
-    bad_input("holds {}, but the model's tensor is {}; save it in the shape that PyTorch shows", to_string(array.type),
-              to_string(wanted));
+bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
+  std::string extension = path.extension();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+std::vector<TensorFile> open_npz(const std::string& path, ByteSpan file, const std::optional<std::string>& chosen) {
+  std::vector<TensorFile> files;
+  std::vector<std::string> names;
+  for (NpzMember& member : decode_npz(file)) {
+    names.push_back(printable(member.name));
+    if (chosen && member.name != *chosen) continue;
+    files.push_back({printable(path + ":" + member.name), TensorFile::Kind::Npy, own_bytes(std::move(member.npy))});
   }
-  if (array.type.dtype != wanted.dtype) {
-    bad_input("holds {}, but the model's tensor is {}; convert it with astype('{}')", to_string(array.type),
-              to_string(wanted), name_of(wanted.dtype));
+  if (chosen && files.empty()) bad_input("has no array '{}', only {}", printable(*chosen), join(names));
+  return files;
+}
+
+std::vector<TensorFile> open_tensor_file(std::string path) {
+  std::optional<std::string> member;
+  constexpr std::string_view kSelector = ".npz:";
+  std::error_code error;
+  if (const size_t at = path.rfind(kSelector); at != std::string::npos && !exists(Path(path), error)) {
+    member = path.substr(at + kSelector.size());
+    path.resize(at + kSelector.size() - 1);
   }
-  return reordered(array, wanted.dim_order);
+  const FileBytes content = read_file(path);
+  const auto as = [&](TensorFile::Kind kind) { return std::vector<TensorFile>{{printable(path), kind, content}}; };
+  return concerning(printable(path), [&] {
+    if (is_npy(content.bytes) && !member) return as(TensorFile::Kind::Npy);
+    // Raw bytes may begin with anything, short signatures included.
+    if (has_extension(path, {".bin", ".raw"})) return as(TensorFile::Kind::Raw);
+    if (is_npz(content.bytes) || has_extension(path, {".npz"})) return open_npz(path, content.bytes, member);
+    if (is_picture(content.bytes) || has_extension(path, {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tiff"})) {
+      return as(TensorFile::Kind::Picture);
+    }
+    if (has_extension(path, {".csv", ".txt", ".json", ".pt", ".pth", ".wav"})) {
+      bad_input("ptekit does not read tensors from this kind of file; save the values with numpy.save");
+    }
+    return as(has_extension(path, {".npy"}) ? TensorFile::Kind::Npy : TensorFile::Kind::Raw);
+  });
 }
 
 Array tensor_from_raw(ByteSpan file, const TensorType& wanted) {
@@ -30,12 +64,33 @@ Array tensor_from_raw(ByteSpan file, const TensorType& wanted) {
 
 }  // namespace
 
-Array read_tensor(const Path& path, const TensorType& wanted) {
-  const FileBytes file = read_file(path);
-  return concerning(printable(path.string()), [&] {
-    const bool npy = is_npy(file.bytes) || path.extension() == ".npy";
-    return npy ? tensor_from_npy(file.bytes, wanted) : tensor_from_raw(file.bytes, wanted);
+std::vector<TensorFile> open_tensor_files(const std::vector<std::string>& paths) {
+  std::vector<TensorFile> files;
+  for (const std::string& path : paths) std::ranges::move(open_tensor_file(path), std::back_inserter(files));
+  return files;
+}
+
+std::optional<Shape> stated_shape(const TensorFile& file) {
+  if (file.kind != TensorFile::Kind::Npy) return std::nullopt;
+  return concerning(file.name, [&] { return decode_npy(file.content.bytes).type.shape; });
+}
+
+Array read_tensor(const TensorFile& file, const TensorType& wanted, const Normalization& normalization) {
+  const ByteSpan bytes = file.content.bytes;
+  return concerning(file.name, [&] {
+    if (file.kind == TensorFile::Kind::Npy) return fit_tensor(decode_npy(bytes), wanted);
+    if (file.kind == TensorFile::Kind::Picture) return decode_picture(bytes, wanted, normalization);
+    return tensor_from_raw(bytes, wanted);
   });
+}
+
+Array read_tensor(const Path& path, const TensorType& wanted) {
+  const std::vector<TensorFile> files = open_tensor_file(path);
+  if (files.size() != 1) {
+    bad_input("{}: holds {} arrays where one is needed; choose one, as in {}", printable(path.string()), files.size(),
+              files[0].name);
+  }
+  return read_tensor(files[0], wanted);
 }
 
 }  // namespace ptekit

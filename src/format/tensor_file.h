@@ -1,13 +1,35 @@
-// The files in which users give a model's inputs and expected outputs.
+// The files in which users give a model's inputs and expected outputs: .npy, .npz, PNG, JPEG or raw bytes.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "base/file.h"
+#include "format/picture.h"
 #include "graph/tensor.h"
 
 namespace ptekit {
 
-// Reads a tensor of exactly this type: a .npy in the shape that PyTorch shows, which is converted to the wanted dim
-// order, or raw bytes that are already in that order.
+// One tensor that a user gave, before it is fitted to a model.
+struct TensorFile {
+  enum class Kind { Npy, Picture, Raw };
+
+  std::string name;  // for messages
+  Kind kind = Kind::Raw;
+  FileBytes content;
+};
+
+// A .npz stands for all of its arrays, in the order saved; "FILE.npz:NAME" stands for one of them.
+std::vector<TensorFile> open_tensor_files(const std::vector<std::string>& paths);
+
+// The shape that the file itself states. Raw bytes and pictures leave that to the model.
+std::optional<Shape> stated_shape(const TensorFile& file);
+
+// Reads a tensor of exactly this type. Arrays have the shape that PyTorch shows, and raw bytes the wanted dim order.
+Array read_tensor(const TensorFile& file, const TensorType& wanted, const Normalization& normalization = {});
+
+// The same, for a path that stands for one tensor.
 Array read_tensor(const Path& path, const TensorType& wanted);
 
 }  // namespace ptekit

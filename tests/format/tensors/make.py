@@ -1,0 +1,33 @@
+"""Writes the files beside it, with NumPy and Pillow as people do. Needs torchvision."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from torchvision.transforms.functional import normalize, to_tensor
+
+HERE = Path(__file__).parent
+
+clean = (np.arange(24, dtype=np.float32) / 7).reshape(1, 3, 2, 4)
+np.save(HERE / "clean.npy", clean)
+np.save(HERE / "float64.npy", (np.arange(24) / 7).reshape(clean.shape))
+np.save(HERE / "fortran.npy", np.asfortranarray(clean))
+np.save(HERE / "big_endian.npy", clean.astype(">f4"))
+np.save(HERE / "no_batch.npy", clean[0])
+np.save(HERE / "all_at_once.npy", np.asfortranarray(clean[0].astype(">f8")))
+for version in (2, 3):
+    with (HERE / f"version{version}.npy").open("wb") as file:
+        np.lib.format.write_array(file, clean, version=(version, 0))
+np.savez(HERE / "stored.npz", clean)
+np.savez_compressed(HERE / "deflated.npz", clean)
+np.savez_compressed(HERE / "two.npz", y=clean, x=-clean)
+
+pixels = np.random.default_rng(0).integers(0, 256, (5, 6, 3), dtype=np.uint8)
+picture = Image.fromarray(pixels)
+picture.save(HERE / "colour.png")
+picture.save(HERE / "colour.jpg", quality=95, subsampling=0)
+np.save(HERE / "colour_bytes.npy", pixels)
+np.save(HERE / "colour_jpg.npy", to_tensor(Image.open(HERE / "colour.jpg")).numpy())
+np.save(HERE / "colour_grey.npy", to_tensor(picture.convert("L")).numpy())
+normalized = normalize(to_tensor(picture), [0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
+np.save(HERE / "colour_normalized.npy", normalized.numpy())
