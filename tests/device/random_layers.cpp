@@ -1,0 +1,117 @@
+#include "device/random_layers.h"
+
+#include "support/int8_cases.h"
+
+namespace ptekit::testing {
+namespace {
+
+int64_t random_channels(Random& random) {
+  return random.pick(
+      {random.between(1, 4), random.between(1, 40), 4 * random.between(1, 10), 16 * random.between(1, 4)});
+}
+
+ConvolutionCase random_window(Random& random) {
+  ConvolutionCase layer{.batches = random.one_in(6) ? 2 : 1};
+  layer.kernel =
+      random.pick<Pair>({{1, 1}, {3, 3}, {3, 3}, {5, 5}, {9, 1}, {1, 9}, {random.between(1, 5), random.between(1, 5)}});
+  const bool strided = random.one_in(3);
+  const bool dilated = random.one_in(6);
+  for (size_t i = 0; i < 2; ++i) {
+    layer.stride[i] = strided ? random.pick({2, 2, 1, 3}) : 1;
+    layer.dilation[i] = dilated ? random.between(1, 3) : 1;
+    const int64_t reach = (layer.kernel[i] - 1) * layer.dilation[i] + 1;
+    layer.padding[i] =
+        random.one_in(10) ? random.between(0, reach + 1) : random.pick({reach / 2, reach / 2, int64_t{0}});
+    layer.image[i] = std::max<int64_t>(reach - 2 * layer.padding[i], 1) + random.between(0, 9);
+  }
+  return layer;
+}
+
+}  // namespace
+
+Program random_convolutions(uint64_t seed) {
+  Int8Cases cases(seed);
+  Random& random = cases.random();
+  for (int i = 0; i < 60; ++i) {
+    ConvolutionCase layer =
+        i % 4 == 0 ? ConvolutionCase{.image = {random.between(1, 7), random.between(1, 7)}} : random_window(random);
+    layer.groups = i % 15 == 1 ? 2 : 1;
+    layer.inputs = layer.groups * random_channels(random);
+    layer.outputs = layer.groups * random_channels(random);
+    cases.convolution(layer);
+  }
+  for (int i = 0; i < 8; ++i) {
+    const Pair kernel = {random.between(3, 4), random.between(1, 4)};
+    cases.convolution({.batches = random.between(1, 2),
+                       .image = {random.between(1, 5), random.between(1, 5)},
+                       .inputs = random.between(1, 9),
+                       .outputs = random.between(1, 9),
+                       .kernel = kernel,
+                       .stride = {random.between(1, 3), random.between(1, 3)},
+                       .padding = {random.between(0, 1), 0},
+                       .transposed = true});
+  }
+  return cases.program();
+}
+
+Program random_depthwise_convolutions(uint64_t seed) {
+  Int8Cases cases(seed);
+  Random& random = cases.random();
+  for (int i = 0; i < 60; ++i) {
+    ConvolutionCase layer = random_window(random);
+    layer.inputs = layer.groups = random_channels(random);
+    layer.outputs = layer.inputs * (random.one_in(8) ? random.between(2, 3) : 1);
+    cases.convolution(layer);
+  }
+  return cases.program();
+}
+
+Program random_matrix_products(uint64_t seed) {
+  Int8Cases cases(seed);
+  Random& random = cases.random();
+  for (int i = 0; i < 30; ++i) {
+    const int64_t rows = random.one_in(3) ? random.between(2, 7) : 1;
+    const int64_t inputs = random.pick({random_channels(random), random.between(1, 700)});
+    cases.linear(rows, inputs, random_channels(random));
+  }
+  for (int i = 0; i < 6; ++i) cases.batch_matmul(1 + i % 3, 1 + i, random_channels(random), 7 - i);
+  return cases.program();
+}
+
+Program random_poolings(uint64_t seed) {
+  Int8Cases cases(seed);
+  Random& random = cases.random();
+  for (int i = 0; i < 50; ++i) {
+    PoolingCase layer{.average = i % 2 == 0, .batches = random.between(1, 2), .channels = random_channels(random)};
+    layer.ceil_mode = random.one_in(4);
+    const bool global = random.one_in(4);
+    for (size_t axis = 0; axis < 2; ++axis) {
+      layer.kernel[axis] = random.between(1, global ? 24 : 4);
+      layer.stride[axis] = random.between(1, 3);
+      layer.padding[axis] = global ? 0 : random.between(0, layer.kernel[axis] / 2);
+      layer.image[axis] = layer.kernel[axis] + (global ? 0 : random.between(0, 7));
+    }
+    cases.pooling(layer);
+  }
+  return cases.program();
+}
+
+Program random_elementwise_layers(uint64_t seed) {
+  Int8Cases cases(seed);
+  Random& random = cases.random();
+  for (int i = 0; i < 24; ++i) {
+    const Shape shape = {random.between(1, 2), random_channels(random), random.between(1, 9), random.between(1, 9)};
+    TensorType first{DType::Int8, shape, channels_last_order()};
+    TensorType second = first;
+    if (i % 6 == 4) second.shape = {1, shape[1], 1, 1};
+    if (i % 6 == 5) second.dim_order = contiguous_order(4);
+    if (random.one_in(2)) std::swap(first, second);
+    cases.add(first, second);
+    if (i % 6 >= 3) cases.multiply(first, second);
+    cases.quantize(random.pick({random.between(1, 20), random.between(1, 1500)}));
+    cases.dequantize(random.pick({random.between(1, 20), random.between(1, 1500)}));
+  }
+  return cases.program();
+}
+
+}  // namespace ptekit::testing

@@ -1,0 +1,14 @@
+// Programs of random int8 layers, one per kind of kernel.
+#pragma once
+
+#include "graph/program.h"
+
+namespace ptekit::testing {
+
+Program random_convolutions(uint64_t seed);
+Program random_depthwise_convolutions(uint64_t seed);
+Program random_matrix_products(uint64_t seed);
+Program random_poolings(uint64_t seed);
+Program random_elementwise_layers(uint64_t seed);
+
+}  // namespace ptekit::testing
