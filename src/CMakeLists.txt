@@ -25,3 +25,6 @@ ptekit_layer(cli USES
 
 add_executable(ptekit cli/main.cpp)
 target_link_libraries(ptekit PRIVATE ptekit_cli)
+add_custom_command(TARGET ptekit POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" -E create_symlink ptekit "$<TARGET_FILE_DIR:ptekit>/pteinspect"
+  VERBATIM)

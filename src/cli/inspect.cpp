@@ -1,36 +1,160 @@
+// ptekit inspect [VIEW] MODEL
+#include <algorithm>
+
+#include "analyse/extract.h"
 #include "base/text.h"
 #include "cli/subcommands.h"
-#include "format/model_file.h"
-#include "report/value_text.h"
+#include "report/inspect_views.h"
 
 namespace ptekit {
+namespace {
+
+struct InspectArguments {
+  std::string view;
+  std::string model;
+  std::string format;
+  std::string method;
+  std::vector<std::string> data;
+  bool dot = false;
+
+  std::string delegate;
+  std::string constant;
+  bool program = false;
+  bool cases = false;
+  std::string output;
+};
+
+struct InspectView {
+  std::string_view name;
+  std::vector<std::string_view> formats;
+};
+
+const std::vector<InspectView>& inspect_views() {
+  static const std::vector<InspectView> views = {{"summary", {"pretty", "json"}},
+                                                 {"list-compile-specs", {"pretty", "json", "tsv"}},
+                                                 {"ops", {"pretty", "json", "tsv", "comma"}},
+                                                 {"tensors", {"pretty", "json", "tsv"}},
+                                                 {"dump", {"pretty", "json"}},
+                                                 {"extract", {"pretty", "json"}}};
+  return views;
+}
+
+const InspectView* find_view(std::string_view name) {
+  const auto found = std::ranges::find(inspect_views(), name, &InspectView::name);
+  return found == inspect_views().end() ? nullptr : &*found;
+}
+
+// Fills in the view and the format, and refuses options that would be ignored.
+InspectArguments settle_arguments(InspectArguments given, bool json) {
+  if (given.model.empty()) {
+    if (given.view.empty() || (find_view(given.view) != nullptr && !std::filesystem::is_regular_file(given.view))) {
+      bad_input("name a .pte, .bpte or .ptd file; see 'ptekit inspect --help'");
+    }
+    given.model = std::exchange(given.view, "summary");
+  }
+  const InspectView* view = find_view(given.view);
+  if (view == nullptr) {
+    bad_input(
+        "'{}' is no view, and inspect takes one file; the views are list-compile-specs, ops, tensors, dump and extract",
+        printable(given.view));
+  }
+  if (json && !given.format.empty() && given.format != "json")
+    bad_input("give --json or --format {}, not both", given.format);
+  if (given.format.empty()) given.format = json ? "json" : "pretty";
+  if (std::ranges::count(view->formats, given.format) == 0) {
+    bad_input("'{}' has no format {}; choose from {}", view->name, given.format, join(view->formats));
+  }
+  if (given.dot && given.view != "dump") bad_input("--dot goes with 'ptekit inspect dump'");
+  const int parts = int{!given.delegate.empty()} + int{!given.constant.empty()} + int{given.program} + int{given.cases};
+  if (given.view == "extract" && (parts != 1 || given.output.empty())) {
+    bad_input("extract needs --output, and one of --delegate, --constant, --program and --cases");
+  }
+  if (given.view != "extract" && (parts != 0 || !given.output.empty())) {
+    bad_input("--delegate, --constant, --program, --cases and --output go with 'ptekit inspect extract'");
+  }
+  return given;
+}
+
+std::vector<FilePiece> chosen_pieces(const InspectArguments& given, const ModelFile& file) {
+  if (given.program) return {extract_bundled_program(file)};
+  if (given.cases) return extract_cases(file.program, given.method);
+  if (!given.delegate.empty()) return {extract_delegate(file.program, given.method, given.delegate)};
+  return {extract_constant(file.program, given.method, given.constant)};
+}
+
+std::vector<ExtractedFile> write_pieces(const InspectArguments& given, const ModelFile& file) {
+  std::vector<std::string> sources = given.data;
+  sources.push_back(given.model);
+  std::vector<ExtractedFile> written;
+  for (const FilePiece& piece : concerning(printable(given.model), [&] { return chosen_pieces(given, file); })) {
+    const Path path = piece.name.empty() ? Path(given.output) : Path(given.output) / piece.name;
+    for (const std::string& source : sources) {
+      std::error_code ignored;
+      if (!std::filesystem::equivalent(path, source, ignored)) continue;
+      bad_input("{}: is the file that is being read; choose another --output", printable(path.string()));
+    }
+    write_file(path, piece.content.bytes);
+    written.push_back({path, piece.content.bytes.size()});
+  }
+  return written;
+}
+
+void keep_only_method(Program& program, const std::string& name) {
+  program.methods = {find_method(program, name)};
+  std::erase_if(program.test_suites, [&](const TestSuite& suite) { return suite.method != name; });
+}
+
+std::string render_view(const InspectArguments& given, const ModelFile& file) {
+  const Program& program = file.program;
+  const std::string& name = given.model;
+  const Style style = Style::for_standard_output();
+  const bool json = given.format == "json";
+  const bool tsv = given.format == "tsv";
+  if (given.view == "list-compile-specs")
+    return json ? specs_json(name, program) : tsv ? specs_tsv(program) : specs_text(program, style);
+  if (given.view == "tensors")
+    return json ? tensors_json(name, program) : tsv ? tensors_tsv(program) : tensors_text(program, style);
+  if (given.format == "comma") return operators_comma(program);
+  if (given.view == "ops")
+    return json ? operators_json(name, program) : tsv ? operators_tsv(program) : operators_text(program, style);
+  if (given.dot) return json ? graph_json(name, program) : graph_dot(program);
+  if (given.view == "dump") return json ? dump_json(name, program) : dump_text(program, style);
+  return json ? summary_json(name, file) : summary_text(name, file, style);
+}
+
+ExitCode inspect(const InspectArguments& given) {
+  ModelFile file = read_model_file(Path(given.model));
+  if (!given.data.empty()) attach_data_files(file.program, given.model, {given.data.begin(), given.data.end()});
+  if (given.view == "extract") {
+    const std::vector<ExtractedFile> written = write_pieces(given, file);
+    // Not on standard output, which may be where the part went.
+    if (given.format == "pretty") fmt::print(stderr, "{}", extracted_text(written));
+    if (given.format == "json") fmt::print("{}", extracted_json(given.model, written));
+    return ExitCode::Ok;
+  }
+  if (!given.method.empty()) concerning(printable(given.model), [&] { keep_only_method(file.program, given.method); });
+  fmt::print("{}", render_view(given, file));
+  return ExitCode::Ok;
+}
+
+}  // namespace
 
 Action define_inspect(Command& command) {
-  auto words = std::make_shared<std::vector<std::string>>();
-  command.positional("MODEL", *words, "dump MODEL").required();
-  return [words](const Invocation&) {
-    for (const Method& method : read_program(Path(words->back())).methods) {
-      const std::vector<CallSides> calls = split_calls(method);
-      const ValueText text(method, calls);
-      fmt::print("method {}: inputs {}; outputs {}\n", printable(method.name), join(method.inputs),
-                 join(method.outputs));
-      for (size_t id = 0; id < method.values.size(); ++id) {
-        const Tensor* tensor = tensor_at(method, id);
-        if (tensor != nullptr)
-          fmt::print("  %{} {}{}\n", id, type_with_order(tensor->type), tensor->data ? " constant" : "");
-      }
-      for (size_t i = 0; i < calls.size(); ++i) {
-        std::vector<std::string> arguments;
-        for (const ValueId id : calls[i].arguments) arguments.push_back(text(id));
-        const auto* call = std::get_if<KernelCall>(&method.instructions[i]);
-        constexpr const char* kKinds[] = {"", "delegate", "move", "jump_if_false", "free"};
-        fmt::print("  {}: %{} = {}({})\n", i, join(calls[i].results, ", %"),
-                   call ? printable(method.operators[call->op].full_name()) : kKinds[method.instructions[i].index()],
-                   join(arguments));
-      }
-    }
-    return ExitCode::Ok;
-  };
+  auto given = std::make_shared<InspectArguments>();
+  command.positional("VIEW", given->view, "list-compile-specs, ops, tensors, dump or extract; none gives a summary");
+  command.positional("MODEL", given->model, "A .pte, .bpte or .ptd file");
+  command.option("--format", given->format, "tsv is for lists, and comma for ops, as selective builds take them")
+      .one_of({"pretty", "json", "tsv", "comma"});
+  command.option("--method", given->method, "Only this method").value_name("NAME");
+  command.option("--data", given->data, "A .ptd with the model's external data").value_name("FILE");
+  command.flag("--dot", given->dot, "dump: a graph for Graphviz");
+  command.option("--delegate", given->delegate, "extract: this delegate's blob").value_name("INDEX");
+  command.option("--constant", given->constant, "extract: a constant as .npy, by name or as %7").value_name("WHICH");
+  command.flag("--program", given->program, "extract: the .pte inside a bundle");
+  command.flag("--cases", given->cases, "extract: a bundle's cases as .npy files");
+  command.option("-o,--output", given->output, "extract: the file to write, or for --cases the folder")
+      .value_name("PATH");
+  return [given](const Invocation& invocation) { return inspect(settle_arguments(*given, invocation.json)); };
 }
 
 }  // namespace ptekit

@@ -10,6 +10,8 @@ std::vector<Subcommand> all_subcommands() {
 
       // Looking into files
       {"inspect", "Show what is in a .pte, .bpte or .ptd", define_inspect},
+      {"size", "Show where the bytes of a file, or of its firmware, go", define_size},
+      {"diff", "Show what changed between two files", define_diff},
   };
 }
 

@@ -8,5 +8,7 @@ namespace ptekit {
 std::vector<Subcommand> all_subcommands();
 
 Action define_inspect(Command& command);
+Action define_size(Command& command);
+Action define_diff(Command& command);
 
 }  // namespace ptekit

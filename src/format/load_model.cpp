@@ -93,13 +93,7 @@ Error missing_tensors(const std::set<std::string>& names, const std::vector<Path
 
 }  // namespace
 
-Program load_model(const Path& model, const std::vector<Path>& data_files) {
-  ModelFile file = read_model_file(model);
-  const std::string name = printable(model.string());
-  if (file.kind == FileKind::TensorData) {
-    bad_input("{}: is a .ptd, which holds only tensors; name the .pte, and pass this file with --data", name);
-  }
-  Program program = std::move(file.program);
+void attach_data_files(Program& program, const Path& model, const std::vector<Path>& data_files) {
   const std::vector<Tensor*> tensors = external_tensors(program);
   // A delegate may look up data by name, which only its backend can tell.
   const bool may_need_data =
@@ -122,8 +116,17 @@ Program load_model(const Path& model, const std::vector<Path>& data_files) {
     }
   }
   if (!missing.empty()) problems.add(missing_tensors(missing, paths));
-  concerning(name, [&] { problems.throw_if_any(); });
-  return program;
+  concerning(printable(model.string()), [&] { problems.throw_if_any(); });
+}
+
+Program load_model(const Path& model, const std::vector<Path>& data_files) {
+  ModelFile file = read_model_file(model);
+  if (file.kind == FileKind::TensorData) {
+    bad_input("{}: is a .ptd, which holds only tensors; name the .pte, and pass this file with --data",
+              printable(model.string()));
+  }
+  attach_data_files(file.program, model, data_files);
+  return std::move(file.program);
 }
 
 }  // namespace ptekit

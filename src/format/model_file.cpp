@@ -1,7 +1,10 @@
 #include "format/model_file.h"
 
+#include <set>
+
 #include "base/error.h"
 #include "base/text.h"
+#include "format/file_limits.h"
 #include "format/foreign_file.h"
 #include "format/readers.h"
 
@@ -16,6 +19,26 @@ ModelFile read_by_identifier(ByteSpan file) {
   bad_input("{}", describe_foreign_file(file));
 }
 
+// Whoever hashes or compares each distinct span then does work in proportion to the file.
+void check_overlap(const ModelFile& model) {
+  std::set<SpanKey> spans;
+  for (const NamedData& entry : model.program.named_data) spans.insert(key_of(entry.data));
+  for (const Method& method : model.program.methods) {
+    for (const Delegate& delegate : method.delegates) spans.insert(key_of(delegate.blob));
+    for (const Value& value : method.values) {
+      const auto* tensor = std::get_if<Tensor>(&value);
+      if (tensor != nullptr && tensor->data) spans.insert(key_of(*tensor->data));
+    }
+  }
+  uint64_t total = 0;
+  for (const auto& [start, size] : spans) {
+    total += size;
+    if (total > kMaxExpansion * model.bytes.size()) {
+      bad_input("overlapping constants and blobs cover the file more than {} times; it is corrupt", kMaxExpansion);
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view name_of(FileKind kind) {
@@ -28,6 +51,7 @@ ModelFile read_model_file(const FileBytes& file) {
   const bool aligned = reinterpret_cast<uintptr_t>(file.bytes.data()) % 8 == 0;
   const FileBytes source = aligned ? file : own_bytes({file.bytes.begin(), file.bytes.end()});
   ModelFile model = read_by_identifier(source.bytes);
+  check_overlap(model);
   model.program.storage.push_back(source.owner);
   return model;
 }

@@ -24,6 +24,10 @@ struct FileLayout {
   std::vector<ByteSpan> case_data;       // the tensors of a bundle's cases
 };
 
+// Identifies a span by its place, not its contents, in maps and sets.
+using SpanKey = std::pair<const uint8_t*, size_t>;
+inline SpanKey key_of(ByteSpan span) { return {span.data(), span.size()}; }
+
 struct ModelFile {
   FileKind kind = FileKind::Pte;
   ByteSpan bytes;
@@ -38,8 +42,11 @@ ModelFile read_model_file(const FileBytes& file);
 Program read_program(const Path& path);
 Program read_program(const FileBytes& file);
 
-// A program that is ready to compile: its external tensors have their data, and its named_data includes that of the
-// data files. With no `data_files`, MODEL.ptd or ExecuTorch's default file beside the model is used.
+// Gives the external tensors of a program, which was read from `model`, their data, and adds that of the .ptd files to
+// its named_data. With no `data_files`, MODEL.ptd or ExecuTorch's default file beside the model is used.
+void attach_data_files(Program& program, const Path& model, const std::vector<Path>& data_files);
+
+// A program that is ready to compile: read_program(), then attach_data_files(). Refuses a .ptd.
 Program load_model(const Path& model, const std::vector<Path>& data_files);
 
 }  // namespace ptekit

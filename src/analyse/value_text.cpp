@@ -1,4 +1,4 @@
-#include "report/value_text.h"
+#include "analyse/value_text.h"
 
 #include "base/text.h"
 
@@ -31,18 +31,20 @@ std::string type_with_order(const TensorType& type) {
   return fmt::format("{} order [{}]", to_string(type), join(type.dim_order));
 }
 
-ValueText::ValueText(const Method& method, const std::vector<CallSides>& calls)
-    : method_(method), variable_(method.values.size()) {
-  for (const ValueId id : method.inputs) variable_[id] = true;
-  for (const CallSides& call : calls) {
-    for (const ValueId id : call.results) variable_[id] = items_of(method.values[id]).empty();
-  }
+std::string_view kind_of(const Value& value) {
+  if (std::holds_alternative<Tensor>(value)) return "tensor";
+  if (std::holds_alternative<int64_t>(value)) return "int";
+  if (std::holds_alternative<double>(value)) return "float";
+  if (std::holds_alternative<bool>(value)) return "bool";
+  if (std::holds_alternative<std::string>(value)) return "string";
+  return std::holds_alternative<None>(value) ? "none" : "list";
 }
 
-std::string ValueText::operator()(ValueId id) const {
+std::string value_text(const Method& method, const Dataflow& flow, ValueId id) {
   if (id == kNoValue) return "None";
-  const Value& value = method_.values[id];
-  if (variable_[id] || std::holds_alternative<Tensor>(value)) return fmt::format("%{}", id);
+  const Value& value = method.values[id];
+  const bool varies = (flow.values[id].input || flow.values[id].writer) && items_of(value).empty();
+  if (varies || std::holds_alternative<Tensor>(value)) return fmt::format("%{}", id);
   if (std::holds_alternative<None>(value)) return "None";
   if (const auto* number = std::get_if<int64_t>(&value)) return std::to_string(*number);
   if (const auto* flag = std::get_if<bool>(&value)) return flag_text(*flag);
@@ -53,7 +55,7 @@ std::string ValueText::operator()(ValueId id) const {
   }
   if (const auto* list = std::get_if<std::vector<double>>(&value)) return list_text(*list, real_text);
   if (const auto* list = std::get_if<std::vector<bool>>(&value)) return list_text(*list, flag_text);
-  return list_text(items_of(value), [this](ValueId item) { return (*this)(item); });
+  return list_text(items_of(value), [&](ValueId item) { return value_text(method, flow, item); });
 }
 
 }  // namespace ptekit
