@@ -1,4 +1,5 @@
 // Finds how long each temporary lives and what it may overwrite, and has them packed.
+// Jumps only go forwards, so a buffer is live from the first step that names it to the last.
 #include <algorithm>
 
 #include "base/text.h"
@@ -18,10 +19,6 @@ class Lifetimes {
         use(reference.buffer, time, reference.rules.overread);
     }
     for (const PlannedPort& output : entry.outputs) use(output.operand.buffer, count, 0);
-    for (int32_t time = 0; time < count; ++time) {
-      const Step& step = entry.steps[time];
-      if (step.is_jump() && step.destination <= time) keep_through_loop(step.destination, time);
-    }
     for (int32_t time = 0; time < count; ++time) allow_overlaps(entry.steps[time], time);
   }
 
@@ -37,13 +34,6 @@ class Lifetimes {
     Block& block = blocks_[entry->second];
     block.last = time;
     block.overread = std::max(block.overread, overread);
-  }
-
-  // What enters a loop is needed again in its next round.
-  void keep_through_loop(int32_t head, int32_t jump) {
-    for (Block& block : blocks_) {
-      if (block.first < head && block.last >= head) block.last = std::max(block.last, jump);
-    }
   }
 
   void allow_overlaps(const Step& step, int32_t time) {

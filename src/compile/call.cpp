@@ -22,12 +22,6 @@ int64_t integer_from(const Binding& binding, size_t index) {
 
 }  // namespace
 
-bool admits_shape(const Tensor& declared, const Shape& shape) {
-  if (declared.dynamism == Dynamism::Static) return shape == declared.type.shape;
-  if (declared.dynamism == Dynamism::Unbounded) return shape.size() == declared.type.shape.size();
-  return std::ranges::equal(shape, declared.type.shape, std::less_equal<>());
-}
-
 void Call::expect_size(std::initializer_list<size_t> sizes) const {
   if (std::ranges::find(sizes, size()) != sizes.end()) return;
   unsupported("it has {} arguments, and ptekit knows it with {}; the file may come from a newer ExecuTorch", size(),
@@ -118,24 +112,14 @@ const std::string& Call::text(size_t index) const { return declared_as<std::stri
 
 const TensorType& Call::declared_type(size_t index) const { return declared_as<Tensor>(index, "a tensor").type; }
 
-void Call::assign(ValueId value, const Operand& result) const {
-  const auto* declared = value == kNoValue ? nullptr : std::get_if<Tensor>(&frame_.declared(value));
-  if (declared == nullptr) bad_input("one of its outputs is not a tensor");
-  if (result.dtype != declared->type.dtype || !admits_shape(*declared, result.shape)) {
-    bad_input("its arguments give a {} {} result, but the file declares {}", name_of(result.dtype),
-              to_string(result.shape), to_string(declared->type));
-  }
-  frame_.assign(value, result);
-}
-
-void Call::set_result(size_t index, const Operand& result) const { assign(id(index), result); }
+void Call::set_result(size_t index, const Operand& result) const { frame_.assign(id(index), result); }
 
 void Call::set_results(size_t index, const std::vector<Operand>& results) const {
   const std::vector<ValueId>& items = declared_as<TensorList>(index, "a list of tensors").items;
   if (items.size() != results.size()) {
     bad_input("its arguments give {} results, but the file declares {}", results.size(), items.size());
   }
-  for (size_t i = 0; i < items.size(); ++i) assign(items[i], results[i]);
+  for (size_t i = 0; i < items.size(); ++i) frame_.assign(items[i], results[i]);
 }
 
 }  // namespace ptekit

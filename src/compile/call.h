@@ -19,16 +19,20 @@ struct Padding {
   int64_t value = 0;
 };
 
-using KnownPaddings = std::map<BufferId, Padding>;
+// What one operator's lowering leaves for a later one, by the buffer that it concerns.
+struct Memo {
+  std::map<BufferId, Padding> paddings;
+  std::map<BufferId, Operand> stacks;  // the part that a loop has filled so far
+};
 
 class Call {
  public:
-  Call(Frame& frame, Builder& builder, KnownPaddings& paddings, const std::vector<ValueId>& args)
-      : frame_(frame), builder_(builder), paddings_(paddings), args_(args) {}
+  Call(Frame& frame, Builder& builder, Memo& memo, const std::vector<ValueId>& args)
+      : frame_(frame), builder_(builder), memo_(memo), args_(args) {}
 
   Builder& builder() const { return builder_; }
   Frame& frame() const { return frame_; }
-  KnownPaddings& paddings() const { return paddings_; }
+  Memo& memo() const { return memo_; }
 
   // Counts the schema's arguments, outputs included, and not the returned value that follows them.
   size_t size() const { return args_.empty() ? 0 : args_.size() - 1; }
@@ -67,15 +71,11 @@ class Call {
  private:
   template <class T>
   const T& declared_as(size_t index, std::string_view kind) const;
-  void assign(ValueId value, const Operand& result) const;
 
   Frame& frame_;
   Builder& builder_;
-  KnownPaddings& paddings_;
+  Memo& memo_;
   const std::vector<ValueId>& args_;
 };
-
-// Whether a tensor that the file declares so may have this shape.
-bool admits_shape(const Tensor& declared, const Shape& shape);
 
 }  // namespace ptekit

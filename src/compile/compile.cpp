@@ -1,9 +1,33 @@
 #include "compile/compile.h"
 
+#include <algorithm>
+
 #include "compile/operators.h"
 #include "compile/passes.h"
 
 namespace ptekit {
+namespace {
+
+// Lowers the method on trial, to see which of its inputs it turns into int8, and how.
+std::map<size_t, Quantization> find_int8_inputs(const Method& method, const EntryOptions& options) {
+  Plan trial;
+  SharedState state;
+  Problems found_again_later;
+  std::map<size_t, Quantization> inputs;
+  const PlannedEntry entry = lower_method(trial, state, method, options, found_again_later);
+  for (size_t i = 0; i < entry.inputs.size(); ++i) {
+    const Buffer& buffer = trial.buffers[entry.inputs[i].operand.buffer];
+    if (buffer.quantized_to == DType::Int8 && buffer.quantization) inputs[i] = *buffer.quantization;
+  }
+  return inputs;
+}
+
+bool has_int8_port(const PlannedEntry& entry) {
+  const auto is_int8 = [](const PlannedPort& planned) { return planned.port.type.dtype == DType::Int8; };
+  return std::ranges::any_of(entry.inputs, is_int8) || std::ranges::any_of(entry.outputs, is_int8);
+}
+
+}  // namespace
 
 CompiledModel compile(const Program& program, const CompileOptions& options) {
   const std::vector<Kernel> selected = selected_kernels(options.selected_ops, options.features);
@@ -13,13 +37,18 @@ CompiledModel compile(const Program& program, const CompileOptions& options) {
   SharedState state;
   Problems problems;
   const auto lower = [&](const Method& method, const std::vector<Shape>& input_shapes) {
-    plan.entries.push_back(lower_method(plan, state, method, input_shapes, options.features, problems));
+    EntryOptions entry{.features = options.features, .input_shapes = input_shapes, .int8_outputs = options.int8_io};
+    if (options.int8_io) entry.int8_inputs = find_int8_inputs(method, entry);
+    plan.entries.push_back(lower_method(plan, state, method, entry, problems));
   };
   for (const EntryRequest& request : options.entries) lower(find_method(program, request.method), request.input_shapes);
   if (options.entries.empty()) {
     for (const Method& method : program.methods) lower(method, {});
   }
   problems.throw_if_any();
+  if (options.int8_io && std::ranges::none_of(plan.entries, has_int8_port)) {
+    unsupported("no input or output passes through int8; leave out --io int8, or export the model quantised");
+  }
 
   std::vector<ArenaPlan> arenas;
   for (PlannedEntry& entry : plan.entries) {

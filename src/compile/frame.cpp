@@ -1,19 +1,50 @@
 #include "compile/frame.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "compile/layout.h"
 
 namespace ptekit {
+namespace {
+
+// Where the exporter puts the buffers that it is asked to share between methods.
+constexpr uint32_t kSharedStatePool = 2;
+
+}  // namespace
+
+bool admits_shape(const Tensor& declared, const Shape& shape) {
+  if (declared.dynamism == Dynamism::Static) return shape == declared.type.shape;
+  if (declared.dynamism == Dynamism::Unbounded) return shape.size() == declared.type.shape.size();
+  return std::ranges::equal(shape, declared.type.shape, std::less_equal<>());
+}
 
 Frame::Frame(const Method& method, Builder& builder, SharedState& state)
     : method_(&method), builder_(&builder), state_(&state), bindings_(method.values.size()) {
-  // State with an initial value comes first, since the first read of it may be through a view that has none.
+  // State that shows by a name or an initial value comes first: its first use may be a write, or a view with neither.
   for (ValueId id = 0; id < std::ssize(method.values); ++id) {
     const auto* tensor = std::get_if<Tensor>(&method.values[id]);
-    if (tensor != nullptr && tensor->allocation && tensor->data && !occupants_.contains(*tensor->allocation)) {
-      state_for(id);
-    }
+    if (tensor == nullptr || !tensor->allocation || occupants_.contains(*tensor->allocation)) continue;
+    if (tensor->data || (!tensor->name.empty() && !tensor->external)) state_for(id);
   }
+}
+
+const Tensor& Frame::checked_against(ValueId id, const Operand& operand) const {
+  const auto* tensor = id == kNoValue ? nullptr : std::get_if<Tensor>(&declared(id));
+  if (tensor == nullptr) bad_input("its result is a tensor, but value {} is not", id);
+  if (operand.dtype != tensor->type.dtype || !admits_shape(*tensor, operand.shape)) {
+    bad_input("its arguments give a {} {} result, but the file declares {}", name_of(operand.dtype),
+              to_string(operand.shape), to_string(tensor->type));
+  }
+  return *tensor;
+}
+
+void Frame::bind(ValueId id, Binding binding) {
+  if (std::holds_alternative<Tensor>(declared(id))) {
+    if (!std::holds_alternative<Operand>(binding)) bad_input("its result is not a tensor, but value {} is", id);
+    checked_against(id, std::get<Operand>(binding));
+  }
+  bindings_[id] = std::move(binding);
 }
 
 Binding Frame::get(ValueId id) {
@@ -74,16 +105,15 @@ std::optional<Operand> Frame::view_of_occupant(const Tensor& view) {
 
 Operand Frame::state_for(ValueId id) {
   const auto& tensor = std::get<Tensor>(declared(id));
-  const std::string owner =
-      tensor.name.empty() ? fmt::format("{}:{}:{}", method_->name, tensor.allocation->pool, tensor.allocation->offset)
-                          : tensor.name;
+  const auto [pool, offset] = *tensor.allocation;
+  const std::string place = fmt::format("{}:{}:{}", pool == kSharedStatePool ? "" : method_->name, pool, offset);
+  const std::string& owner = tensor.name.empty() ? place : tensor.name;
   const auto [entry, is_new] = state_->try_emplace(fmt::format("{} {}", owner, to_string(tensor.type)));
   if (is_new) {
     entry->second = builder_->state(tensor.type, tensor.data.value_or(ByteSpan{}));
     builder_->buffer_of(entry->second).name = owner;
   }
   occupy(id, entry->second);
-  bind(id, entry->second);
   return entry->second;
 }
 
@@ -100,7 +130,7 @@ void Frame::occupy(ValueId id, const Operand& operand) {
 }
 
 void Frame::assign(ValueId id, const Operand& result) {
-  const auto& tensor = std::get<Tensor>(declared(id));
+  const Tensor& tensor = checked_against(id, result);
   const auto occupant = tensor.allocation ? occupants_.find(*tensor.allocation) : occupants_.end();
   if (occupant != occupants_.end() && builder_->is_state(occupant->second.operand)) {
     const Operand& state = occupant->second.operand;

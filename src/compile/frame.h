@@ -17,6 +17,10 @@ using Binding = std::variant<None, int64_t, bool, double, Operand>;
 // The state of a whole program, which its entry points share. The key is a buffer's name, or its method and place.
 using SharedState = std::map<std::string, Operand>;
 
+// Whether a tensor that the file declares so may have this shape.
+bool admits_shape(const Tensor& declared, const Shape& shape);
+
+// A tensor's binding always has its declared dtype, and a shape that it admits: assign() and bind() throw otherwise.
 class Frame {
  public:
   Frame(const Method& method, Builder& builder, SharedState& state);
@@ -31,7 +35,7 @@ class Frame {
   void assign(ValueId id, const Operand& result);
 
   // Makes a value another name for `binding`, whatever was planned for it.
-  void bind(ValueId id, Binding binding) { bindings_[id] = std::move(binding); }
+  void bind(ValueId id, Binding binding);
 
   // Whether bind() or assign() has been called for it.
   bool is_bound(ValueId id) const { return !std::holds_alternative<None>(bindings_[id]); }
@@ -45,6 +49,7 @@ class Frame {
     Operand operand;
   };
 
+  const Tensor& checked_against(ValueId id, const Operand& operand) const;
   Operand unwritten_tensor(ValueId id);
   std::optional<Operand> view_of_occupant(const Tensor& view);
   Operand state_for(ValueId id);

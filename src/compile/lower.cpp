@@ -1,27 +1,38 @@
 // Walks a method as an interpreter would, but with shapes for data: numbers are computed, tensors become steps.
+// So loops, whose counters are numbers, are unrolled, and only a branch on a tensor leaves a jump for the device.
 #include <algorithm>
 #include <set>
 
 #include "base/text.h"
+#include "compile/branch.h"
 #include "compile/fold.h"
 #include "compile/operators.h"
 #include "compile/passes.h"
-#include "compile/ports.h"
 
 namespace ptekit {
 namespace {
 
 constexpr size_t kMaxProblems = 100;
+constexpr int64_t kMaxRepeatedInstructions = 200'000;
+constexpr int kMaxBranchDepth = 32;
 
 class Lowering {
  public:
   Lowering(Frame& frame, Builder& builder, Problems& problems)
       : method_(frame.method()), frame_(frame), builder_(builder), problems_(problems) {}
 
-  void run() {
-    for (index_ = 0; index_ < std::ssize(method_.instructions) && problems_.all().size() < kMaxProblems; ++index_) {
+  // Lowers the instructions from `begin` up to `end`.
+  void run(int32_t begin, int32_t end) {
+    const int32_t outer_end = std::exchange(end_, end);
+    for (next_ = begin; next_ < end && problems_.all().size() < kMaxProblems;) {
+      index_ = next_++;
+      if (++lowered_ > std::ssize(method_.instructions) + kMaxRepeatedInstructions) {
+        unsupported("its loops repeat more than {} instructions, and ptekit unrolls them",
+                    with_commas(kMaxRepeatedInstructions));
+      }
       std::visit([&](const auto& instruction) { lower(instruction); }, method_.instructions[index_]);
     }
+    end_ = outer_end;
   }
 
  private:
@@ -37,7 +48,7 @@ class Lowering {
       return;
     }
     try {
-      const Call call(frame_, builder_, paddings_, instruction.args);
+      const Call call(frame_, builder_, memo_, instruction.args);
       if (reads_only_constants(instruction.args)) {
         fold_constants(builder_, [&] { rule->second.lower(call); });
       } else {
@@ -56,19 +67,32 @@ class Lowering {
     for (const ValueId id : instruction.args) assume_result(id);
   }
 
-  void lower(const Move& move) { frame_.bind(move.to, frame_.get(move.from)); }
+  void lower(const Move& move) {
+    builder_.set_origin("move", index_);
+    concerning(fmt::format("instruction {}", index_), [&] { move_value(frame_, move.to, frame_.get(move.from)); });
+  }
 
-  void lower(const JumpIfFalse&) { report_once(ExitCode::Unsupported, "branches are not supported"); }
+  void lower(const JumpIfFalse& jump) {
+    const Binding condition = frame_.get(jump.condition);
+    if (jump.destination > end_) bad_input("instruction {} jumps out of its branch", index_);
+    if (const std::optional<bool> known = known_truth(builder_, condition)) {
+      if (!*known) next_ = jump.destination;
+      return;
+    }
+    if (++branch_depth_ > kMaxBranchDepth) unsupported("its branches nest more than {} deep", kMaxBranchDepth);
+    next_ = lower_branch(frame_, builder_, index_, end_, [&](int32_t begin, int32_t end) { run(begin, end); });
+    --branch_depth_;
+  }
 
   void lower(const Free&) {}
 
-  // An operator's outputs come last and are planned, so its inputs are the tensors that are bound or stored.
+  // The last argument repeats the operator's outputs; every other tensor is an input.
   bool reads_only_constants(const std::vector<ValueId>& args) {
-    const std::vector<ValueId> outputs = args.empty() ? args : tensors_of(args.back());
+    std::vector<ValueId> outputs = args.empty() ? args : tensors_of(args.back());
+    std::ranges::sort(outputs);
     return std::ranges::all_of(args, [&](ValueId arg) {
       return std::ranges::all_of(tensors_of(arg), [&](ValueId id) {
-        if (std::ranges::find(outputs, id) != outputs.end()) return true;
-        return frame_.is_constant(id);
+        return std::ranges::binary_search(outputs, id) || frame_.is_constant(id);
       });
     });
   }
@@ -101,22 +125,26 @@ class Lowering {
   Frame& frame_;
   Builder& builder_;
   Problems& problems_;
-  KnownPaddings paddings_;
+  Memo memo_;
   std::set<std::string> reported_;
-  int32_t index_ = 0;
+  int32_t index_ = 0;  // of the instruction being lowered
+  int32_t next_ = 0;
+  int32_t end_ = 0;  // of the method, or of the branch being lowered
+  int64_t lowered_ = 0;
+  int branch_depth_ = 0;
 };
 
 }  // namespace
 
-PlannedEntry lower_method(Plan& plan, SharedState& state, const Method& method, const std::vector<Shape>& input_shapes,
-                          const Features& features, Problems& problems) {
+PlannedEntry lower_method(Plan& plan, SharedState& state, const Method& method, const EntryOptions& options,
+                          Problems& problems) {
   PlannedEntry entry{.method = method.name};
-  Builder builder(plan, entry.steps, features);
+  Builder builder(plan, entry.steps, options.features);
   try {
     Frame frame(method, builder, state);
-    entry.inputs = bind_inputs(frame, builder, input_shapes);
-    Lowering(frame, builder, problems).run();
-    if (problems.empty()) entry.outputs = collect_outputs(frame, builder);
+    entry.inputs = bind_inputs(frame, builder, options);
+    Lowering(frame, builder, problems).run(0, narrow(std::ssize(method.instructions)));
+    if (problems.empty()) entry.outputs = collect_outputs(frame, builder, options);
   } catch (const Error& error) {
     problems.add(Error(error.code(), fmt::format("{}: {}", printable(method.name), error.what())));
   }

@@ -14,6 +14,7 @@ const OperatorTable& operator_table() {
     add_int8_pooling_operators(rows);
     add_int8_quantize_operators(rows);
     add_int8_softmax_operators(rows);
+    add_primitive_operators(rows);
     add_view_operators(rows);
     return rows;
   }();

@@ -1,13 +1,13 @@
 // The passes of compile(), in the order in which they run.
 #pragma once
 
-#include "compile/frame.h"
+#include "compile/ports.h"
 
 namespace ptekit {
 
 // Turns a method's instructions into steps. What cannot be lowered is added to `problems`, and lowering goes on.
-PlannedEntry lower_method(Plan& plan, SharedState& state, const Method& method, const std::vector<Shape>& input_shapes,
-                          const Features& features, Problems& problems);
+PlannedEntry lower_method(Plan& plan, SharedState& state, const Method& method, const EntryOptions& options,
+                          Problems& problems);
 
 // Removes the steps whose results reach no output and no state.
 void remove_dead_steps(const Plan& plan, PlannedEntry& entry);

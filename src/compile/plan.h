@@ -21,6 +21,8 @@ struct Buffer {
   std::shared_ptr<const Bytes> owner;  // of `data`, unless the Program is
   std::string name;
   std::optional<Quantization> quantization;  // that its values pass through
+  std::optional<DType> quantized_to;         // the integers that its values are turned into
+  std::optional<Operand> dequantized_from;   // the integers behind its values, in the same order
 };
 
 // What a kernel promises about an operand that it reads.
@@ -46,7 +48,7 @@ struct Step {
   const Kernel* kernel = nullptr;  // in Plan::kernels; null for a jump
   Bytes params;
   std::vector<Reference> references;
-  int32_t destination = 0;  // of a jump: a step's index, or their count
+  int32_t destination = 0;  // of a jump: a later step's index, or their count
   StepSummary summary;
 
   bool is_jump() const { return kernel == nullptr; }

@@ -1,6 +1,6 @@
 #include "compile/ports.h"
 
-#include "compile/call.h"
+#include "compile/int8/conversions.h"
 #include "compile/layout.h"
 
 namespace ptekit {
@@ -27,7 +27,7 @@ Array array_from(const Binding& binding, const Value& declared) {
   return array;
 }
 
-PlannedPort bind_input(Frame& frame, Builder& builder, ValueId id, const Shape* shape) {
+PlannedPort bind_input(Frame& frame, Builder& builder, ValueId id, const Shape* shape, const Quantization* as_int8) {
   const auto* tensor = std::get_if<Tensor>(&frame.declared(id));
   if (tensor == nullptr) {
     Array fixed = array_from(frame.get(id), frame.declared(id));
@@ -39,18 +39,24 @@ PlannedPort bind_input(Frame& frame, Builder& builder, ValueId id, const Shape* 
               tensor->dynamism == Dynamism::Static ? "" : "at most ", to_string(type.shape));
   }
   if (shape != nullptr) type.shape = *shape;
+  if (as_int8 != nullptr) type.dtype = DType::Int8;
   const Operand operand = builder.temporary(type);
-  frame.assign(id, operand);
+  // The model's own quantising undoes this, and then neither step is needed.
+  frame.assign(id, as_int8 != nullptr
+                       ? dequantized(builder, operand, static_cast<float>(as_int8->scale), narrow(as_int8->zero_point))
+                       : operand);
   return {{.type = type}, operand};
 }
 
-PlannedPort collect_output(Frame& frame, Builder& builder, ValueId id) {
+PlannedPort collect_output(Frame& frame, Builder& builder, ValueId id, bool int8_io) {
   Binding binding = frame.get(id);
   if (!std::holds_alternative<Operand>(binding)) {
     Array array = array_from(binding, frame.declared(id));
     binding = builder.constant(array.type, std::move(array.data));
   }
-  const Operand& value = std::get<Operand>(binding);
+  Operand value = std::get<Operand>(binding);
+  if (const auto integers = integers_behind(builder, value); int8_io && integers && integers->dtype == DType::Int8)
+    value = *integers;
   const auto* tensor = std::get_if<Tensor>(&frame.declared(id));
   const bool has_order = tensor != nullptr && tensor->type.shape.size() == value.rank();
   const DimOrder order = has_order ? tensor->type.dim_order : contiguous_order(value.rank());
@@ -63,7 +69,8 @@ PlannedPort collect_output(Frame& frame, Builder& builder, ValueId id) {
 
 }  // namespace
 
-std::vector<PlannedPort> bind_inputs(Frame& frame, Builder& builder, const std::vector<Shape>& shapes) {
+std::vector<PlannedPort> bind_inputs(Frame& frame, Builder& builder, const EntryOptions& options) {
+  const std::vector<Shape>& shapes = options.input_shapes;
   const std::vector<ValueId>& inputs = frame.method().inputs;
   if (!shapes.empty() && shapes.size() != inputs.size()) {
     bad_input("{} input shapes are given for {} inputs", shapes.size(), inputs.size());
@@ -72,18 +79,19 @@ std::vector<PlannedPort> bind_inputs(Frame& frame, Builder& builder, const std::
   for (size_t i = 0; i < inputs.size(); ++i) {
     const std::string name = fmt::format("input {}", i);
     builder.set_origin(name, 0);
-    ports.push_back(
-        concerning(name, [&] { return bind_input(frame, builder, inputs[i], shapes.empty() ? nullptr : &shapes[i]); }));
+    const Quantization* as_int8 = options.int8_inputs.contains(i) ? &options.int8_inputs.at(i) : nullptr;
+    ports.push_back(concerning(
+        name, [&] { return bind_input(frame, builder, inputs[i], shapes.empty() ? nullptr : &shapes[i], as_int8); }));
   }
   return ports;
 }
 
-std::vector<PlannedPort> collect_outputs(Frame& frame, Builder& builder) {
+std::vector<PlannedPort> collect_outputs(Frame& frame, Builder& builder, const EntryOptions& options) {
   std::vector<PlannedPort> ports;
   for (const ValueId id : frame.method().outputs) {
     const std::string name = fmt::format("output {}", ports.size());
     builder.set_origin(name, narrow(std::ssize(frame.method().instructions)));
-    ports.push_back(concerning(name, [&] { return collect_output(frame, builder, id); }));
+    ports.push_back(concerning(name, [&] { return collect_output(frame, builder, id, options.int8_outputs); }));
   }
   return ports;
 }

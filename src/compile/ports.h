@@ -5,9 +5,14 @@
 
 namespace ptekit {
 
-// `shapes` is empty or has one shape per input.
-std::vector<PlannedPort> bind_inputs(Frame& frame, Builder& builder, const std::vector<Shape>& shapes);
+struct EntryOptions {
+  Features features;
+  std::vector<Shape> input_shapes;             // empty, or one per input
+  std::map<size_t, Quantization> int8_inputs;  // the float inputs that come quantised instead
+  bool int8_outputs = false;                   // give the integers behind each dequantised output
+};
 
-std::vector<PlannedPort> collect_outputs(Frame& frame, Builder& builder);
+std::vector<PlannedPort> bind_inputs(Frame& frame, Builder& builder, const EntryOptions& options);
+std::vector<PlannedPort> collect_outputs(Frame& frame, Builder& builder, const EntryOptions& options);
 
 }  // namespace ptekit

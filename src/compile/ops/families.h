@@ -12,6 +12,7 @@ void add_int8_matmul_operators(OperatorTable& table);
 void add_int8_pooling_operators(OperatorTable& table);
 void add_int8_quantize_operators(OperatorTable& table);
 void add_int8_softmax_operators(OperatorTable& table);
+void add_primitive_operators(OperatorTable& table);
 void add_view_operators(OperatorTable& table);
 
 }  // namespace ptekit

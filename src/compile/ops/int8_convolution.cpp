@@ -57,8 +57,8 @@ std::array<WindowRequest, 2> window_requests(const Call& call, const Operand& im
 // Where `image` is another image inside a border of zeros, makes that border part of the window's own padding.
 void absorb_padding(const Call& call, ImageAxes axes, int32_t zero_point, Operand& image,
                     std::array<WindowRequest, 2>& requests) {
-  const auto found = call.paddings().find(image.buffer);
-  if (found == call.paddings().end()) return;
+  const auto found = call.memo().paddings.find(image.buffer);
+  if (found == call.memo().paddings.end()) return;
   const Padding& padding = found->second;
   if (padding.value != zero_point || padding.padded != call.tensor(0)) return;
   const bool nhwc = axes == ImageAxes::Nhwc;

@@ -41,7 +41,7 @@ void lower_int8_pad(const Call& call) {
   const auto adds = [](int64_t amount) { return amount >= 0; };
   if (result.buffer != x.buffer && !builder.is_state(x) && std::ranges::all_of(before, adds) &&
       std::ranges::all_of(after, adds)) {
-    call.paddings()[result.buffer] = {result, x, before, value};
+    call.memo().paddings[result.buffer] = {result, x, before, value};
   }
   call.set_result(result);
 }

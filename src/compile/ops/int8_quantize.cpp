@@ -1,4 +1,5 @@
 // Quantising and dequantising with one scale: (input, scale, zero point, min, max, dtype).
+#include "compile/int8/conversions.h"
 #include "compile/int8/layers.h"
 #include "compile/ops/families.h"
 #include "compile/ops/int8_arguments.h"
@@ -6,28 +7,20 @@
 namespace ptekit {
 namespace {
 
-std::pair<int32_t, int32_t> limits_of_quantized(DType dtype) {
-  if (dtype == DType::Int8) return {INT8_MIN, INT8_MAX};
-  if (dtype == DType::UInt8) return {0, UINT8_MAX};
-  if (dtype == DType::Int16) return {INT16_MIN, INT16_MAX};
-  if (dtype == DType::UInt16) return {0, UINT16_MAX};
-  unsupported("quantised {} is not supported; use 8 or 16 bits", name_of(dtype));
-}
-
 void lower_cortex_m_quantize(const Call& call) {
   call.expect_size({7});
   const DType dtype = call.declared_type(6).dtype;
   const auto [low, high] = limits_of_quantized(dtype);
   const int32_t min = call.integer(3, low, high);
-  call.set_result(emit_quantize(call.builder(), call.tensor(0, DType::Float32), dtype, scale_argument(call, 1),
-                                {call.integer(2, low, high), min, call.integer(4, min, high)}));
+  call.set_result(quantized(call.builder(), call.tensor(0, DType::Float32), dtype, scale_argument(call, 1),
+                            {call.integer(2, low, high), min, call.integer(4, min, high)}));
 }
 
 void lower_cortex_m_dequantize(const Call& call) {
   call.expect_size({7});
   const Operand input = call.tensor(0);
   const auto [low, high] = limits_of_quantized(input.dtype);
-  call.set_result(emit_dequantize(call.builder(), input, scale_argument(call, 1), call.integer(2, low, high)));
+  call.set_result(dequantized(call.builder(), input, scale_argument(call, 1), call.integer(2, low, high)));
 }
 
 }  // namespace
