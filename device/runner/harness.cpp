@@ -1,0 +1,154 @@
+#include "harness.h"
+
+#include "link.h"
+#include "semihosting.h"
+
+// Calls function(model, entry) on the process stack at `top`. Faults are handled on the main stack, so they can be
+// reported whatever became of this one.
+extern "C" ptekit_status call_on_stack(ptekit_model* model, uint32_t entry, uintptr_t function, uint8_t* top);
+extern "C" void one_instruction();
+asm(R"(
+  .syntax unified
+  .section .text.call_on_stack, "ax", %progbits
+  .type call_on_stack, %function
+  .thumb_func
+call_on_stack:
+  push {r4, lr}
+  msr psp, r3
+  mrs r3, control
+  adds r3, #2
+  msr control, r3
+  isb
+  blx r2
+  mrs r3, control
+  subs r3, #2
+  msr control, r3
+  isb
+  pop {r4, pc}
+  .size call_on_stack, . - call_on_stack
+
+  .type one_instruction, %function
+  .thumb_func
+one_instruction:
+  bx lr
+  .size one_instruction, . - one_instruction
+  .text
+)");
+
+namespace ptekit::runner {
+
+// Every firmware needs this handle, so it counts as the runtime's static data.
+__attribute__((section(".bss.ptekit_model"))) ptekit_model model;
+
+namespace {
+
+constexpr uint32_t kFillWord = kFillByte * 0x01010101U;
+
+ptekit_config config;
+bool loaded = false;
+
+uint8_t* stack_bottom() { return ptekit_stack_area + kGuardBytes; }
+uint8_t* stack_top() { return stack_bottom() + ptekit_link_settings.stack_bound; }
+
+uint32_t aligned(uint32_t size) { return (size + PTEKIT_ALIGNMENT - 1) & -PTEKIT_ALIGNMENT; }
+
+void fill(uint8_t* start, const uint8_t* end) {
+  for (; start < end; start += 4) *reinterpret_cast<volatile uint32_t*>(start) = kFillWord;
+}
+
+// The first byte from `start` that was written to, else `end`.
+const uint8_t* first_written(const uint8_t* start, const uint8_t* end) {
+  while (start < end && *start == kFillByte) ++start;
+  return start;
+}
+
+void check_guards(const void* data, uint32_t size, Guard guard) {
+  const auto* start = static_cast<const uint8_t*>(data);
+  const uint8_t* limit = start + size + kGuardBytes;
+  if (first_written(start - kGuardBytes, start) != start || first_written(start + size, limit) != limit) {
+    stop(kGuardBroken, guard);
+  }
+}
+
+// Has no branch that depends on the time, since every instruction of it is counted.
+inline __attribute__((always_inline)) uint64_t read_counter(const volatile uint32_t* counter) {
+  const uint32_t high_before = counter[1];
+  const uint32_t low = counter[0];
+  const uint32_t high_after = counter[1];
+  // After a carry between the reads, a low word with its top bit set belongs to the earlier high word.
+  return uint64_t{high_after - ((high_after - high_before) & (low >> 31))} << 32 | low;
+}
+
+__attribute__((noinline)) uint64_t timed_call(uintptr_t function, uint32_t entry, ptekit_status& status) {
+  static const volatile uint32_t kStoppedCounter[2] = {};
+  const volatile uint32_t* counter = ptekit_link_settings.counter_value;
+  if (counter == nullptr) counter = kStoppedCounter;
+  const uint64_t start = read_counter(counter);
+  status = call_on_stack(&model, entry, function, stack_top());
+  return read_counter(counter) - start;
+}
+
+template <class Function>
+uint64_t run_checked(Function* function, uint32_t entry) {
+  ptekit_status status = PTEKIT_OK;
+  const uint64_t ticks = timed_call(reinterpret_cast<uintptr_t>(function), entry, status);
+  if (status != PTEKIT_OK) stop(kFailed, status);
+  return ticks;
+}
+
+}  // namespace
+
+int32_t current_step() { return loaded ? ptekit_next_step(&model) : -1; }
+
+void load_model() {
+  config.image = ptekit_image_start;
+  config.kernels = model_kernels;
+  config.kernel_count = model_kernel_count;
+  if (ptekit_link_settings.verify_image != 0) {
+    const ptekit_status status = ptekit_verify(ptekit_image_start, ptekit_image_limit - ptekit_image_start);
+    if (status != PTEKIT_OK) stop(kRefused, status);
+  }
+
+  // Each region gets what the image asks for and no more, even where more is reserved.
+  uint32_t room = ptekit_link_settings.arena_size;
+  uint8_t* next = ptekit_pool_start + kGuardBytes;
+  for (uint32_t region = PTEKIT_ARENA; region <= PTEKIT_STATE; ++region) {
+    const uint32_t size = ptekit_region_size(config.image, region);
+    if (size > room) stop(kRefused, PTEKIT_REGION_TOO_SMALL);
+    config.regions[region].data = next;
+    config.regions[region].size = size;
+    room -= size;
+    next += aligned(size) + kGuardBytes;
+  }
+  fill(ptekit_pool_start, next);
+  if (const ptekit_status status = ptekit_init(&model, &config); status != PTEKIT_OK) stop(kRefused, status);
+  loaded = true;
+
+  if (ptekit_link_settings.counter_control != nullptr) *ptekit_link_settings.counter_control = 1;
+  ptekit_status ignored = PTEKIT_OK;
+  send(kOverhead, 0, timed_call(reinterpret_cast<uintptr_t>(&one_instruction), 0, ignored));
+}
+
+void begin_call() {
+  auto* arena = static_cast<uint8_t*>(config.regions[PTEKIT_ARENA].data);
+  fill(arena, arena + config.regions[PTEKIT_ARENA].size);
+  fill(ptekit_stack_area, stack_top() + kGuardBytes);
+}
+
+void run_call(uint32_t entry) {
+  uint64_t ticks = 0;
+  if (ptekit_link_settings.trace != 0) {
+    run_checked(&ptekit_start, entry);
+    for (int32_t step = current_step(); step >= 0; step = current_step()) {
+      send(kStep, 0, run_checked(&ptekit_step, 0), step);
+    }
+  } else {
+    ticks = run_checked(&ptekit_run, entry);
+  }
+  check_guards(stack_bottom(), ptekit_link_settings.stack_bound, kStackGuard);
+  check_guards(config.regions[PTEKIT_ARENA].data, config.regions[PTEKIT_ARENA].size, kArenaGuard);
+  check_guards(config.regions[PTEKIT_STATE].data, config.regions[PTEKIT_STATE].size, kStateGuard);
+  send(kCall, stack_top() - first_written(stack_bottom(), stack_top()), ticks);
+}
+
+}  // namespace ptekit::runner

@@ -1,0 +1,35 @@
+// Runs the model through the public C API, in exactly the memory that ptekit reports, with guards around it.
+#pragma once
+
+#include "protocol.h"
+#include "ptekit.h"
+
+namespace ptekit::runner {
+
+extern ptekit_model model;
+
+// Makes records go to ptekit. Until then those that end the run are printed, and the others are dropped.
+void send_records_to(int32_t file);
+void send(RecordKind kind, uint32_t code = 0, uint64_t ticks = 0, int32_t step = -1);
+
+// Reports a fault, or a record of a kind that ends the run.
+[[noreturn]] void stop(const Record& record);
+[[noreturn]] void stop(RecordKind kind, uint32_t code);
+
+// The step that is running or has failed, or -1.
+int32_t current_step();
+
+void load_model();
+
+// Fills the arena with kFillByte. Call it before writing the inputs.
+void begin_call();
+
+// Returns only if the run succeeded and left every guard whole. Sends the kStep and kCall records.
+void run_call(uint32_t entry);
+
+void run_job();
+
+// Returns whether all passed.
+bool run_linked_cases();
+
+}  // namespace ptekit::runner

@@ -1,0 +1,34 @@
+// What the linker script tells the runner. No source file knows the board or the model, so a change of either is only
+// a relink.
+#pragma once
+
+#include <stdint.h>
+
+#include "ptekit.h"
+
+extern "C" {
+
+extern const uint8_t ptekit_image_start[], ptekit_image_limit[];
+extern const uint8_t ptekit_cases_start[], ptekit_cases_end[];
+extern uint8_t ptekit_pool_start[];  // holds the arena and the state
+extern uint8_t ptekit_stack_area[];  // the rest of the data memory, for the stack of an inference
+
+extern const uint32_t ptekit_data_load[];
+extern uint32_t ptekit_data_start[], ptekit_data_end[], ptekit_bss_start[], ptekit_bss_end[];
+extern uint8_t ptekit_runner_stack_top[];
+
+// Numbers that the linker script writes out.
+struct LinkSettings {
+  uint32_t stack_bound;  // filled in after linking, when the code can be measured
+  uint32_t arena_size;   // with the state
+  uint32_t verify_image;
+  uint32_t trace;
+  volatile uint32_t* counter_control;  // null on a board without a counter
+  const volatile uint32_t* counter_value;
+};
+extern const LinkSettings ptekit_link_settings;
+
+// From the generated library.
+extern const ptekit_kernel model_kernels[];
+extern const size_t model_kernel_count;
+}

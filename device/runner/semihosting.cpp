@@ -1,0 +1,82 @@
+#include "semihosting.h"
+
+namespace ptekit::runner {
+namespace {
+
+enum Operation : uint32_t { kOpen = 0x01, kWrite = 0x05, kRead = 0x06, kCommandLine = 0x15, kExitWithCode = 0x20 };
+
+int32_t request(Operation operation, uint32_t first, uint32_t second, uint32_t third = 0) {
+  uint32_t block[] = {first, second, third};
+  register uint32_t r0 asm("r0") = operation;
+  register uint32_t* r1 asm("r1") = block;
+  asm volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
+  return static_cast<int32_t>(r0);
+}
+
+uint32_t address_of(const void* data) { return reinterpret_cast<uintptr_t>(data); }
+
+uint32_t length_of(const char* text) {
+  uint32_t length = 0;
+  while (text[length] != 0) ++length;
+  return length;
+}
+
+int32_t console = -1;
+
+}  // namespace
+
+int32_t open_file(const char* name, FileMode mode) {
+  const int32_t file = request(kOpen, address_of(name), static_cast<uint32_t>(mode), length_of(name));
+  if (file < 0) exit(Exit::Faulted);
+  return file;
+}
+
+void read_file(int32_t file, void* data, uint32_t size) {
+  if (size > 0 && request(kRead, file, address_of(data), size) != 0) exit(Exit::Faulted);
+}
+
+void write_file(int32_t file, const void* data, uint32_t size) {
+  if (size > 0 && request(kWrite, file, address_of(data), size) != 0) exit(Exit::Faulted);
+}
+
+bool command_line_is(const char* expected) {
+  static char line[32];
+  if (request(kCommandLine, address_of(line), sizeof line) != 0) return false;  // it is longer
+  for (uint32_t at = 0; line[at] == expected[at]; ++at) {
+    if (line[at] == 0) return true;
+  }
+  return false;
+}
+
+void print(const char* text) {
+  if (console < 0) console = open_file(":tt", FileMode::Write);
+  write_file(console, text, length_of(text));
+}
+
+// By subtraction: a library's division would count as the model's code.
+void print_decimal(uint32_t number) {
+  static const uint32_t kPowers[] = {1000000000, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
+  bool started = false;
+  for (const uint32_t power : kPowers) {
+    volatile char digit = '0';
+    for (; number >= power; number -= power) digit = digit + 1;
+    started = started || digit != '0' || power == 1;
+    const char text[] = {digit, 0};
+    if (started) print(text);
+  }
+}
+
+void print_hex(uint32_t number) {
+  print("0x");
+  for (int shift = 28; shift >= 0; shift -= 4) {
+    const char text[] = {"0123456789abcdef"[number >> shift & 15], 0};
+    print(text);
+  }
+}
+
+void exit(Exit code) {
+  constexpr uint32_t kApplicationExit = 0x20026;
+  for (;;) request(kExitWithCode, kApplicationExit, static_cast<uint32_t>(code));
+}
+
+}  // namespace ptekit::runner

@@ -1,0 +1,25 @@
+// Files, the console and the exit, which a simulator or a debugger provides.
+#pragma once
+
+#include <stdint.h>
+
+namespace ptekit::runner {
+
+enum class FileMode : uint32_t { Read = 1, Write = 5 };
+
+// Each of these ends the program if it fails.
+int32_t open_file(const char* name, FileMode mode);
+void read_file(int32_t file, void* data, uint32_t size);
+void write_file(int32_t file, const void* data, uint32_t size);
+
+bool command_line_is(const char* expected);
+
+void print(const char* text);
+void print_decimal(uint32_t number);
+void print_hex(uint32_t number);
+
+// As ptekit's own exit codes.
+enum class Exit : uint32_t { Ok = 0, Differs = 1, Refused = 3, Faulted = 5 };
+[[noreturn]] void exit(Exit code);
+
+}  // namespace ptekit::runner

@@ -1,0 +1,167 @@
+#include "target/target.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace ptekit {
+namespace {
+
+constexpr std::array<Core, 12> kCores = {{
+    {"cortex-m0", Architecture::V6M},
+    {"cortex-m0plus", Architecture::V6M},
+    {"cortex-m3", Architecture::V7M},
+    {"cortex-m4", Architecture::V7EM, true, Fpu::Single},
+    {"cortex-m7", Architecture::V7EM, true, Fpu::Double},
+    {"cortex-m23", Architecture::V8MBaseline},
+    {"cortex-m33", Architecture::V8MMainline, true, Fpu::Single},
+    {"cortex-m35p", Architecture::V8MMainline, true, Fpu::Single},
+    {"cortex-m52", Architecture::V81MMainline, true, Fpu::Double, Helium::Float},
+    {"cortex-m55", Architecture::V81MMainline, true, Fpu::Double, Helium::Float},
+    {"cortex-m85", Architecture::V81MMainline, true, Fpu::Double, Helium::Float},
+    {"host", Architecture::Host},
+}};
+
+constexpr std::array<std::string_view, 12> kAcceleratorTargets = {
+    "ethos-u55-32",  "ethos-u55-64",  "ethos-u55-128", "ethos-u55-256",  "ethos-u65-256",  "ethos-u65-512",
+    "ethos-u85-128", "ethos-u85-256", "ethos-u85-512", "ethos-u85-1024", "ethos-u85-2048", "vgf"};
+
+const Core& find_core(std::string_view name) {
+  if (const auto* core = std::ranges::find(kCores, name, &Core::name); core != kCores.end()) return *core;
+  if (std::ranges::find(kAcceleratorTargets, name) != kAcceleratorTargets.end()) {
+    unsupported("the target {} is not supported; export the model for a Cortex-M core (see 'ptekit targets')", name);
+  }
+  std::vector<std::string_view> names;
+  for (const Core& core : kCores) names.push_back(core.name);
+  bad_input("unknown target '{}'; the targets are {}", printable(name), join(names));
+}
+
+void apply_suffix(Target& target, const std::string& suffix) {
+  if (suffix == "nofp") {
+    target.fpu = Fpu::None;
+    target.helium = std::min(target.helium, Helium::Integer);
+  } else if (suffix == "nofp.dp") {
+    if (target.core.architecture == Architecture::V81MMainline) {
+      bad_input("the FPU of a {} always has double precision; use +nofp for a part with no FPU", target.core.name);
+    }
+    target.fpu = std::min(target.fpu, Fpu::Single);
+  } else if (suffix == "nomve") {
+    target.helium = Helium::None;
+  } else if (suffix == "nomve.fp") {
+    target.helium = std::min(target.helium, Helium::Integer);
+  } else if (suffix == "nodsp") {
+    if (target.core.architecture == Architecture::V7EM) {
+      bad_input("a {} always has the DSP instructions; use cortex-m3 to build without them", target.core.name);
+    }
+    target.dsp = false;
+    target.helium = Helium::None;
+  } else if (suffix != "int8") {  // ExecuTorch's exporter names its targets with +int8
+    bad_input("unknown target suffix '+{}'; the suffixes are +nodsp, +nofp, +nofp.dp, +nomve and +nomve.fp",
+              printable(suffix));
+  }
+}
+
+void apply_float_abi(Target& target, std::string_view abi) {
+  const bool has_registers = target.fpu != Fpu::None || target.helium != Helium::None;
+  if (abi == "soft" || (abi.empty() && !has_registers)) {
+    target.fpu = Fpu::None;
+    target.helium = Helium::None;
+    return;
+  }
+  if (!abi.empty() && abi != "hard" && abi != "softfp") {
+    bad_input("unknown float ABI '{}'; use soft, softfp or hard", printable(abi));
+  }
+  if (!has_registers) {
+    bad_input("the float ABI {} needs floating-point registers, and {} has none; use soft", abi, target.name());
+  }
+  target.float_abi = abi == "softfp" ? FloatAbi::SoftFp : FloatAbi::Hard;
+}
+
+}  // namespace
+
+std::string Target::suffixes() const {
+  std::string text;
+  if (core.dsp && !dsp) {
+    text += "+nodsp";
+  } else if (core.helium != Helium::None && helium == Helium::None) {
+    text += "+nomve";
+  } else if (helium != core.helium && fpu != Fpu::None) {
+    text += "+nomve.fp";
+  }
+  if (fpu != core.fpu) text += fpu == Fpu::None ? "+nofp" : "+nofp.dp";
+  return text;
+}
+
+std::string Target::name() const { return std::string(core.name) + suffixes(); }
+
+Features Target::features() const {
+  const bool thumb1 = core.architecture == Architecture::V6M || core.architecture == Architecture::V8MBaseline;
+  return {.thumb1 = thumb1,
+          .thumb2 = !thumb1 && !is_host(),
+          .dsp = dsp,
+          .fpu = fpu != Fpu::None,
+          .mve = helium != Helium::None,
+          .mve_float = helium == Helium::Float};
+}
+
+std::span<const Core> all_cores() { return kCores; }
+
+Target parse_target(std::string_view name, std::string_view float_abi) {
+  const std::vector<std::string> parts = split(name, '+');
+  const Core& core = find_core(parts.empty() ? std::string() : parts[0]);
+  Target target{core, core.dsp, core.fpu, core.helium};
+  for (size_t i = 1; i < parts.size(); ++i) apply_suffix(target, parts[i]);
+  apply_float_abi(target, float_abi);
+  return target;
+}
+
+std::string_view name_of(Architecture architecture) {
+  constexpr std::array<std::string_view, 7> kNames = {
+      "native", "Armv6-M", "Armv7-M", "Armv7E-M", "Armv8-M Baseline", "Armv8-M Mainline", "Armv8.1-M Mainline"};
+  return kNames.at(static_cast<size_t>(architecture));
+}
+
+std::string_view name_of(FloatAbi abi) {
+  constexpr std::array<std::string_view, 3> kNames = {"soft", "softfp", "hard"};
+  return kNames.at(static_cast<size_t>(abi));
+}
+
+unsigned instruction_groups(const Target& target) {
+  const Architecture architecture = target.core.architecture;
+  const Features features = target.features();
+  unsigned groups = 0;
+  if (architecture > Architecture::V6M) groups |= kAfterV6M;
+  if (features.thumb2) groups |= kThumb2;
+  if (architecture >= Architecture::V8MBaseline) groups |= kV8M;
+  if (architecture == Architecture::V81MMainline) groups |= kV81M;
+  if (features.dsp) groups |= kDsp;
+  if (features.fpu) groups |= kFloatRegisters | kFloatSingle;
+  if (features.fpu && target.core.name != "cortex-m4") groups |= kFloatV5;  // the one core with FPv4
+  if (target.fpu == Fpu::Double) groups |= kFloatDouble | kDoubleMove;
+  if (features.mve) groups |= kFloatRegisters | kDoubleMove | kHeliumInteger;
+  if (features.mve_float) groups |= kHeliumFloat;
+  return groups;
+}
+
+std::string_view describe_groups(unsigned groups) {
+  constexpr std::array<std::string_view, 14> kByHighestBit = {"Armv6-M",
+                                                              "Armv7-M or Armv8-M",
+                                                              "Thumb-2",
+                                                              "Armv8-M",
+                                                              "Armv8.1-M",
+                                                              "DSP",
+                                                              "floating-point",
+                                                              "floating-point",
+                                                              "FPv5",
+                                                              "double-precision",
+                                                              "double-precision",
+                                                              "Helium",
+                                                              "floating-point Helium",
+                                                              "coprocessor"};
+  return kByHighestBit.at(std::bit_width(groups));
+}
+
+}  // namespace ptekit
