@@ -120,4 +120,6 @@ FileLock::FileLock(const Path& path) {
   if (!file_.is_open() || flock(file_.get(), LOCK_EX) != 0) fail_on(path, "lock");
 }
 
+void FileLock::share_with_children() { fcntl(file_.get(), F_SETFD, 0); }
+
 }  // namespace ptekit

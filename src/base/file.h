@@ -47,6 +47,9 @@ class FileLock {
  public:
   explicit FileLock(const Path& path);
 
+  // Keeps the lock held until the child processes that start from now on have ended too.
+  void share_with_children();
+
  private:
   Descriptor file_;
 };

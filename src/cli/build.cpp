@@ -1,0 +1,42 @@
+// ptekit build: the runner's ELF, without running it.
+#include "base/text.h"
+#include "cli/model_arguments.h"
+#include "cli/subcommands.h"
+
+namespace ptekit {
+namespace {
+
+struct BuildArguments {
+  ModelArguments model;
+  RunnerArguments runner;
+  std::string output;
+};
+
+void copy_firmware_to(const Path& folder, const CompiledModel& model, Firmware& firmware) {
+  firmware.path = folder / "ptekit_runner.elf";
+  write_file(firmware.path, firmware.bytes);
+  if (firmware.image_path.empty()) return;
+  firmware.image_path = folder / "ptekit_image.bin";
+  write_file(firmware.image_path, model.image);
+}
+
+ExitCode build_model(const BuildArguments& arguments, const Invocation& invocation) {
+  const BuildSettings settings = arguments.runner.settings(arguments.model, arguments.model.choose_target());
+  if (settings.target.is_host()) bad_input("the host target has no firmware; use 'ptekit run', or name a Cortex-M");
+  const Plan plan = arguments.model.plan(settings.target, {.purpose = Purpose::Build});
+  Firmware firmware = concerning(printable(arguments.model.model), [&] { return arguments.runner.build(plan, settings); });
+  if (!arguments.output.empty()) copy_firmware_to(std::filesystem::absolute(arguments.output), plan.model, firmware);
+  return print_run_report({settings.target, plan.model, std::move(firmware)}, invocation);
+}
+
+}  // namespace
+
+Action define_build(Command& command) {
+  auto arguments = std::make_shared<BuildArguments>();
+  arguments->model.declare(command);
+  command.option("--output", arguments->output, "Copy the ELF, and an image placed apart, here").value_name("DIR");
+  arguments->runner.declare(command);
+  return [arguments](const Invocation& invocation) { return build_model(*arguments, invocation); };
+}
+
+}  // namespace ptekit

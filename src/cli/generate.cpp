@@ -1,0 +1,56 @@
+// ptekit generate: a library for the user's own firmware.
+#include "base/text.h"
+#include "cli/model_arguments.h"
+#include "cli/subcommands.h"
+#include "firmware/library.h"
+#include "report/firmware_reports.h"
+
+namespace ptekit {
+namespace {
+
+struct GenerateArguments {
+  ModelArguments model;
+  RunnerArguments runner;
+  std::string output;
+  std::string name = "model";
+  bool for_runner = false;
+};
+
+// The runner's CMake project asks for this, with its build directory as the output.
+void generate_for_runner(const GenerateArguments& arguments, const Target& target) {
+  if (target.is_host()) bad_input("the runner is firmware; set PTEKIT_TARGET to a Cortex-M");
+  const BuildSettings settings = arguments.runner.settings(arguments.model, target);
+  const Plan plan = arguments.model.plan(target, {.purpose = Purpose::Build});
+  const Bytes cases = encode_cases(plan.model, plan.cases, arguments.runner.tolerance);
+  const BuildFolder folder(arguments.output, FolderOwner::CMake, settings, !cases.empty());
+  write_runner_files(plan.model, cases, settings, folder);
+}
+
+ExitCode generate_model(const GenerateArguments& arguments, const Invocation& invocation) {
+  if (arguments.output.empty()) bad_input("--output needs the name of a folder");
+  const Target target = arguments.model.choose_target();
+  if (arguments.for_runner) {
+    generate_for_runner(arguments, target);
+    return ExitCode::Ok;
+  }
+  const Plan plan = arguments.model.plan(target, {.purpose = Purpose::Generate});
+  const FileSet files = generate_library(plan.model, arguments.name, ImageForm::Source);
+  write_library(arguments.output, files);
+  const LibraryReport report{target, plan.model, arguments.output, arguments.name, files};
+  fmt::print("{}", invocation.json ? library_report_json(report) : library_report_text(report, Style::for_standard_output()));
+  return ExitCode::Ok;
+}
+
+}  // namespace
+
+Action define_generate(Command& command) {
+  auto arguments = std::make_shared<GenerateArguments>();
+  arguments->model.declare(command);
+  command.option("--output", arguments->output, "The folder to write").value_name("DIR").required();
+  command.option("--name", arguments->name, "Starts the names of the header and its identifiers").value_name("NAME");
+  command.flag("--runner", arguments->for_runner, "Write what the runner's CMake project needs").hidden();
+  arguments->runner.declare_hidden(command);
+  return [arguments](const Invocation& invocation) { return generate_model(*arguments, invocation); };
+}
+
+}  // namespace ptekit

@@ -1,0 +1,61 @@
+// The arguments that `run`, `build` and `generate` share, and the way from them to firmware.
+#pragma once
+
+#include "cli/command.h"
+#include "firmware/build.h"
+#include "report/run_report.h"
+#include "sim/plan.h"
+
+namespace ptekit {
+
+// What to compile, and for which core.
+struct ModelArguments {
+  std::string model;
+  std::vector<std::string> data_files;
+  std::string method;
+  std::vector<std::string> input_shapes;
+  std::string io = "float";
+  std::vector<std::string> select_ops;
+  std::string target;
+  std::string float_abi;
+  std::string board;
+
+  void declare(Command& command);
+
+  // Without --target: the board's core if one is named, else the default.
+  Target choose_target() const;
+  std::vector<std::string> selected_ops() const;
+
+  // Reads and compiles the model. `request` brings the purpose and the tensor files.
+  Plan plan(const Target& chosen, PlanRequest request) const;
+};
+
+// How to build the runner.
+struct RunnerArguments {
+  std::string toolchain = "gcc";
+  std::string build_type = "Release";
+  std::string placement = "elf";
+  std::string arena_size;
+  bool trace = false;
+  ToleranceRequest tolerance;
+  std::string build_root = std::string(kDefaultBuildRoot);
+  std::string build_dir;
+
+  void declare(Command& command);
+
+  // For `generate`, which takes them only from the runner's CMake project.
+  void declare_hidden(Command& command);
+
+  // Checks every argument, so call it before the work starts.
+  BuildSettings settings(const ModelArguments& model, const Target& target) const;
+
+  Firmware build(const Plan& plan, const BuildSettings& settings) const;
+
+ private:
+  std::vector<Option> declare_settings(Command& command);
+};
+
+// Returns the exit code that goes with the report.
+ExitCode print_run_report(const RunReport& report, const Invocation& invocation);
+
+}  // namespace ptekit

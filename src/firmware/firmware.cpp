@@ -1,0 +1,82 @@
+#include "firmware/firmware.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "firmware/audit.h"
+#include "firmware/stack.h"
+#include "runner/protocol.h"
+
+namespace ptekit {
+namespace {
+
+uint32_t address_of(const ElfFile& elf, const std::string& name) {
+  const ElfSymbol* symbol = elf.find_symbol(name);
+  if (symbol == nullptr) bad_input("the symbol {} is missing; use an unstripped runner that ptekit built", name);
+  return symbol->address;
+}
+
+uint32_t section_size(const ElfFile& elf, std::string_view name) {
+  const ElfSection* section = elf.find_section(name);
+  return section != nullptr ? section->size : 0;
+}
+
+// Where in the file the runner's LinkSettings lie, which start with the stack bound and the arena's size.
+uint64_t link_settings_offset(const ElfFile& elf) {
+  const ElfSection* section = elf.find_section(".runner_rodata");
+  if (section == nullptr) bad_input("not a runner that ptekit built");
+  return uint64_t{section->file_offset} + (address_of(elf, "ptekit_link_settings") - section->address);
+}
+
+Firmware read_firmware(ByteSpan bytes) {
+  Firmware firmware{.bytes = {bytes.begin(), bytes.end()}, .elf = read_elf(bytes)};
+  const ElfSection* section = firmware.elf.find_section(kSettingsSection);
+  if (section == nullptr) bad_input("not a runner that ptekit built");
+  SettingTexts texts = parse_settings(text_of(section->data));
+  if (texts["protocol"] != std::to_string(runner::kProtocolVersion)) {
+    bad_input("the runner speaks protocol {}, and this ptekit {}; build it again", printable(texts["protocol"]),
+              runner::kProtocolVersion);
+  }
+  firmware.settings = recall_settings(texts);
+  return firmware;
+}
+
+void measure(Firmware& firmware) {
+  const ElfFile& elf = firmware.elf;
+  const Board& board = firmware.settings.board;
+  const uint32_t data = address_of(elf, "ptekit_data_end") - address_of(elf, "ptekit_library_data");
+  firmware.code_bytes = section_size(elf, ".text") + section_size(elf, ".rodata") + data;
+  firmware.static_bytes = data + address_of(elf, "ptekit_runner_bss") - address_of(elf, "ptekit_bss_start");
+  firmware.stack_bytes = read_at<uint32_t>(firmware.bytes, link_settings_offset(elf), "the stack bound");
+  firmware.arena_bytes = read_at<uint32_t>(firmware.bytes, link_settings_offset(elf) + 4, "the arena's size");
+  for (const BoardMemory& memory : board.memories) {
+    uint64_t used = address_of(elf, "ptekit_end_of_" + memory.name) - memory.address;
+    if (memory.name == board.data_memory) used += firmware.stack_bytes + 2 * runner::kGuardBytes;
+    if (used > 0) firmware.memories.push_back({memory.name, used, capacity_of(memory, firmware.settings)});
+  }
+}
+
+}  // namespace
+
+Firmware finish_firmware(ByteSpan linked) {
+  Firmware firmware = read_firmware(linked);
+  audit_instructions(firmware.elf, firmware.settings.target);
+  const uint32_t bound = stack_bound(firmware.elf, {"ptekit_run", "ptekit_start", "ptekit_step"});
+  const uint64_t offset = link_settings_offset(firmware.elf);
+  slice(firmware.bytes, offset, sizeof bound, "the stack bound");
+  std::memcpy(&firmware.bytes[offset], &bound, sizeof bound);
+  measure(firmware);
+  check_fit(firmware.memories, firmware.settings.board);
+  return firmware;
+}
+
+Firmware open_firmware(const Path& path) {
+  const FileBytes file = read_file(path);
+  return concerning(printable(path.string()), [&] {
+    Firmware firmware = read_firmware(file.bytes);
+    measure(firmware);
+    firmware.path = std::filesystem::absolute(path);
+    return firmware;
+  });
+}
+
+}  // namespace ptekit

@@ -1,0 +1,34 @@
+// A runner ELF, and what can be read from it.
+#pragma once
+
+#include "firmware/placement.h"
+#include "format/elf.h"
+
+namespace ptekit {
+
+struct Firmware {
+  Path path;
+  Path image_path;  // of an image that is placed at an address
+  Bytes bytes;
+  ElfFile elf;
+  BuildSettings settings;
+
+  uint32_t code_bytes = 0;  // of the runtime, the kernels and their library routines
+  uint32_t arena_bytes = 0;
+  uint32_t stack_bytes = 0;
+  uint32_t static_bytes = 0;
+  std::vector<MemoryUse> memories;  // those in use, by the runner too
+
+  uint64_t ram_bytes() const { return uint64_t{arena_bytes} + stack_bytes + static_bytes; }
+};
+
+// The section in which an ELF records its SettingTexts.
+inline constexpr std::string_view kSettingsSection = ".ptekit.settings";
+
+// The last step of a build: audits what the linker wrote, writes the stack bound into it, and checks that it fits.
+Firmware finish_firmware(ByteSpan linked);
+
+// Reads a finished ELF. Throws BadInput if it is not a runner that this version can talk to.
+Firmware open_firmware(const Path& path);
+
+}  // namespace ptekit

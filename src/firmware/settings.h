@@ -1,0 +1,36 @@
+// What a firmware build depends on, apart from the model.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "target/board.h"
+
+namespace ptekit {
+
+struct BuildSettings {
+  Target target;
+  Board board;
+  std::string toolchain = "gcc";
+  std::string build_type = "Release";
+  std::vector<std::string> selected_ops;
+  std::optional<uint32_t> image_address;  // without one, the image is in the ELF
+  uint32_t arena_size = 0;                // to reserve, if the model needs less
+  bool trace = false;
+};
+
+// Settings by name, as a build directory and an ELF record them.
+using SettingTexts = std::map<std::string, std::string>;
+
+SettingTexts describe(const BuildSettings& settings);
+
+// The target, board, placement and trace of describe()'s result.
+BuildSettings recall_settings(const SettingTexts& texts);
+
+// One "name=value" to a line.
+std::string to_text(const SettingTexts& texts);
+SettingTexts parse_settings(std::string_view text);
+
+}  // namespace ptekit

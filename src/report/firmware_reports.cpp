@@ -1,0 +1,106 @@
+#include "report/firmware_reports.h"
+
+#include "base/text.h"
+#include "firmware/toolchain.h"
+#include "report/json.h"
+#include "report/table.h"
+
+namespace ptekit {
+namespace {
+
+Json library_ports_json(const std::vector<Port>& ports) {
+  return json_list(ports, [](const Port& port) {
+    Json json = to_json(port.type);
+    json["quantization"] = to_json(port.quantization);
+    return json;
+  });
+}
+
+// The suffixes that take something away from a core.
+std::vector<std::string> suffixes_of(const Core& core) {
+  std::vector<std::string> suffixes;
+  if (core.dsp && core.architecture != Architecture::V7EM) suffixes.emplace_back("+nodsp");
+  if (core.fpu != Fpu::None) suffixes.emplace_back("+nofp");
+  if (core.fpu == Fpu::Double && core.helium == Helium::None) suffixes.emplace_back("+nofp.dp");
+  if (core.helium != Helium::None) suffixes.insert(suffixes.end(), {"+nomve", "+nomve.fp"});
+  return suffixes;
+}
+
+const char* precision_of(Fpu fpu) { return fpu == Fpu::Double ? "double" : fpu == Fpu::Single ? "single" : "none"; }
+
+}  // namespace
+
+std::string library_report_text(const LibraryReport& report, const Style& style) {
+  Table table({left(), left()});
+  table.add({"header", report.folder / (report.name + ".h")});
+  table.add({"image", with_commas(report.model.image.size()) + " bytes"});
+  table.add({"arena", with_commas(report.model.region_bytes[PTEKIT_ARENA]) + " bytes"});
+  table.add({"state", with_commas(report.model.region_bytes[PTEKIT_STATE]) + " bytes"});
+  table.add({"kernels", with_commas(report.model.kernels.size())});
+  if (!report.target.is_host()) table.add({"compile with", join(target_flags(report.target), " ")});
+  return fmt::format("{} {} for {}\n{}", style.good("GENERATED"), counted(report.files.size(), "file"),
+                     report.target.name(), table.render(style, 2));
+}
+
+std::string library_report_json(const LibraryReport& report) {
+  const CompiledModel& model = report.model;
+  Json json = new_report();
+  json["status"] = "generated";
+  json["target"] = report.target.name();
+  json["folder"] = report.folder.string();
+  json["flash"] = {{"model", model.image.size()}};
+  json["regions"] = {{"arena", model.region_bytes[PTEKIT_ARENA]}, {"state", model.region_bytes[PTEKIT_STATE]}};
+  json["entries"] = json_list(model.entries, [](const CompiledEntry& entry) {
+    return Json{{"method", entry.method},
+                {"inputs", library_ports_json(entry.inputs)},
+                {"outputs", library_ports_json(entry.outputs)}};
+  });
+  json["kernels"] = json_list(model.kernels, [](const Kernel& kernel) { return kernel.name; });
+  json["files"] = json_list(report.files, [](const auto& file) { return file.first; });
+  return to_text(json);
+}
+
+std::string audit_report_text(const Target& target, size_t instructions) {
+  return fmt::format("PASS: {} has all {}\n", target.name(), counted(instructions, "instruction"));
+}
+
+std::string audit_report_json(const Target& target, size_t instructions) {
+  Json json = new_report();
+  json["status"] = "pass";
+  json["target"] = target.name();
+  json["instructions_checked"] = instructions;
+  return to_text(json);
+}
+
+std::string targets_report_text(const std::vector<Board>& boards, const Style& style) {
+  Table cores({left("target"), left("architecture"), left("DSP"), left("FPU"), left("Helium"), left("suffixes")});
+  for (const Core& core : all_cores()) {
+    cores.add({std::string(core.name), std::string(name_of(core.architecture)), core.dsp ? "yes" : "",
+               core.fpu != Fpu::None ? precision_of(core.fpu) : "", core.helium != Helium::None ? "yes" : "",
+               join(suffixes_of(core), " ")});
+  }
+  Table table({left("board"), left("core"), left("summary")});
+  for (const Board& board : boards) table.add({board.name, board.target.name(), board.summary});
+  return cores.render(style) + "\n" + table.render(style);
+}
+
+std::string targets_report_json(const std::vector<Board>& boards) {
+  Json json = new_report();
+  json["targets"] = json_list(all_cores(), [](const Core& core) {
+    return Json{{"name", core.name},
+                {"architecture", name_of(core.architecture)},
+                {"dsp", core.dsp},
+                {"fpu", precision_of(core.fpu)},
+                {"helium", core.helium != Helium::None},
+                {"suffixes", suffixes_of(core)}};
+  });
+  json["boards"] = json_list(boards, [](const Board& board) {
+    const Json memories = json_list(board.memories, [](const BoardMemory& memory) {
+      return Json{{"name", memory.name}, {"address", memory.address}, {"size", memory.size}, {"writable", memory.writable}};
+    });
+    return Json{{"name", board.name}, {"core", board.target.name()}, {"summary", board.summary}, {"memories", memories}};
+  });
+  return to_text(json);
+}
+
+}  // namespace ptekit

@@ -1,0 +1,27 @@
+// The reports of `run` and `build`.
+#pragma once
+
+#include "firmware/firmware.h"
+#include "report/style.h"
+#include "sim/compare.h"
+
+namespace ptekit {
+
+struct RunReport {
+  Target target;
+  const CompiledModel& model;
+  std::optional<Firmware> firmware;  // none on the host
+  std::vector<CheckedCall> calls;    // none for a build
+  bool calls_are_cases = false;
+
+  // "built", "ran", "pass" or "fail".
+  std::string_view status() const;
+};
+
+std::string run_report_text(const RunReport& report, const Style& style);
+std::string run_report_json(const RunReport& report);
+
+// The lines that CI jobs written for ExecuTorch's runner look for. Empty unless the calls are a bundle's cases.
+std::string bundle_verdict_lines(const RunReport& report);
+
+}  // namespace ptekit

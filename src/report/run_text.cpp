@@ -1,0 +1,136 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/run_report.h"
+#include "report/table.h"
+
+namespace ptekit {
+namespace {
+
+std::string trace_table(const CompiledEntry& entry, const CallResult& result, const Style& style) {
+  Table table({right("step"), left("kernel"), left("operator"), left("output"), right("runs"), right("MACs"),
+               right("instructions"), right("per MAC"), right("share")});
+  const bool all_once = std::ranges::all_of(result.steps, [](const StepCost& cost) { return cost.runs == 1; });
+  for (size_t i = 0; i < result.steps.size(); ++i) {
+    const StepSummary& step = entry.steps[i];
+    const StepCost& cost = result.steps[i];
+    const auto count = static_cast<double>(cost.instructions.value_or(0));
+    const bool has_ratio = cost.instructions && step.macs > 0;
+    table.add({std::to_string(i), step.kernel, step.op, to_string(step.output_shape),
+               all_once ? "" : with_commas(cost.runs), step.macs > 0 ? with_commas(step.macs) : "",
+               cost.instructions ? with_commas(*cost.instructions) : "",
+               has_ratio ? fmt::format("{:.3f}", count / static_cast<double>(step.macs * cost.runs)) : "",
+               cost.instructions ? percent(count, static_cast<double>(*result.instructions)) : ""});
+  }
+  return table.empty() ? "" : table.render(style) + "\n";
+}
+
+std::string first_values(const Array& array) {
+  constexpr int64_t kMostShown = 6;
+  const Array plain = reordered(array, contiguous_order(array.type.shape.size()));
+  std::vector<std::string> values;
+  for (int64_t i = 0; i < std::min(array.type.elements(), kMostShown); ++i) {
+    const double value = element_at(plain.type.dtype, plain.data, i);
+    values.push_back(is_float(plain.type.dtype) ? fmt::format("{:.6g}", value) : fmt::format("{:.0f}", value));
+  }
+  if (array.type.elements() > kMostShown) values.emplace_back("...");
+  return join(values);
+}
+
+std::string comparison_text(const Comparison& comparison) {
+  const std::string tolerance = fmt::format("atol {:.4g}, rtol {:.4g}", comparison.tolerance.atol, comparison.tolerance.rtol);
+  std::string error = fmt::format("{:.4g}", comparison.error);
+  if (comparison.error_in_steps) error += fmt::format(" ({:.3g} quantisation steps)", *comparison.error_in_steps);
+  if (comparison.passed()) {
+    return fmt::format("{}, within {}", comparison.error == 0 ? "identical" : "largest error " + error, tolerance);
+  }
+  return fmt::format("{} of {} outside {}; worst at {}: got {:.9g}, expected {:.9g}, off by {}",
+                     with_commas(comparison.mismatches), counted(comparison.elements, "element"), tolerance,
+                     to_string(comparison.worst_index), comparison.got, comparison.expected, error);
+}
+
+void add_outputs(Table& table, const RunReport& report) {
+  for (size_t k = 0; k < report.calls.size(); ++k) {
+    const CheckedCall& call = report.calls[k];
+    const std::string prefix = report.calls.size() > 1 ? fmt::format("{} {} ", report.calls_are_cases ? "case" : "call", k) : "";
+    for (size_t i = 0; i < call.result.outputs.size(); ++i) {
+      const Array& output = call.result.outputs[i];
+      table.add({fmt::format("{}output {}", prefix, i),
+                 fmt::format("{}: {}", to_string(output.type),
+                             call.comparisons.empty() ? first_values(output) : comparison_text(call.comparisons[i]))});
+    }
+  }
+}
+
+// Paths under the working directory are shown relative to it.
+std::string short_path(const Path& path) {
+  const Path relative = path.lexically_relative(std::filesystem::current_path());
+  return relative.empty() || *relative.begin() == ".." ? path : relative;
+}
+
+void add_sizes(Table& table, const Firmware& firmware, const RunReport& report) {
+  const uint64_t image = report.model.image.size();
+  table.add({"flash", fmt::format("{} bytes: code {}, model {}", with_commas(firmware.code_bytes + image),
+                                  with_commas(firmware.code_bytes), with_commas(image))});
+  table.add({"RAM", fmt::format("{} bytes: arena {}, stack {}, static {}", with_commas(firmware.ram_bytes()),
+                                with_commas(firmware.arena_bytes), with_commas(firmware.stack_bytes),
+                                with_commas(firmware.static_bytes))});
+  table.add({"ELF", short_path(firmware.path)});
+  if (!firmware.image_path.empty()) {
+    table.add({"image", fmt::format("{}, for {:#010x}", short_path(firmware.image_path), *firmware.settings.image_address)});
+  }
+}
+
+std::string memory_table(const Firmware& firmware, const Style& style) {
+  Table table({left("memory"), right("used, with the runner"), right("of"), right("share")});
+  for (const MemoryUse& use : firmware.memories) {
+    table.add({use.name, with_commas(use.used), with_commas(use.capacity),
+               percent(static_cast<double>(use.used), static_cast<double>(use.capacity))});
+  }
+  return "\n" + table.render(style);
+}
+
+}  // namespace
+
+std::string_view RunReport::status() const {
+  if (calls.empty()) return "built";
+  if (std::ranges::all_of(calls, [](const CheckedCall& call) { return call.comparisons.empty(); })) return "ran";
+  return std::ranges::all_of(calls, &CheckedCall::passed) ? "pass" : "fail";
+}
+
+std::string bundle_verdict_lines(const RunReport& report) {
+  std::string text;
+  for (size_t k = 0; k < report.calls.size() && report.calls_are_cases; ++k) {
+    text += fmt::format("TEST: BundleIO index[{}] Test_result: {}\n", k, report.calls[k].passed() ? "PASS" : "FAIL");
+  }
+  return text;
+}
+
+std::string run_report_text(const RunReport& report, const Style& style) {
+  const CheckedCall* last = report.calls.empty() ? nullptr : &report.calls.back();
+  std::string text = last != nullptr ? trace_table(report.model.entries[last->entry], last->result, style) : "";
+  text += bundle_verdict_lines(report);
+
+  std::string status(report.status());
+  for (char& letter : status) letter = static_cast<char>(std::toupper(letter));
+  text += fmt::format("{} {} {}", status == "FAIL" ? style.bad(status) : style.good(status), last != nullptr ? "on" : "for",
+                      report.target.name());
+  if (report.firmware) {
+    const BuildSettings& settings = report.firmware->settings;
+    text += printable(fmt::format(" ({}, {}, {})", settings.board.name, settings.toolchain, settings.build_type));
+  }
+
+  Table table({left(), left()});
+  add_outputs(table, report);
+  if (last != nullptr && last->result.instructions) table.add({"instructions", with_commas(*last->result.instructions)});
+  if (report.firmware) {
+    add_sizes(table, *report.firmware, report);
+  } else {
+    table.add({"model", with_commas(report.model.image.size()) + " bytes"});
+    table.add({"arena", with_commas(arena_bytes(report.model)) + " bytes"});
+  }
+  text += "\n" + table.render(style, 2);
+  return last == nullptr && report.firmware ? text + memory_table(*report.firmware, style) : text;
+}
+
+}  // namespace ptekit

@@ -1,0 +1,114 @@
+#include "sim/host.h"
+
+#include <algorithm>
+
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) static_cast<void>(0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) static_cast<void>(0)
+#endif
+
+namespace ptekit {
+namespace {
+
+static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= PTEKIT_ALIGNMENT && runner::kGuardBytes % PTEKIT_ALIGNMENT == 0);
+
+// Memory between two guards, which show stray writes, and under AddressSanitizer stray reads too.
+class GuardedRegion {
+ public:
+  explicit GuardedRegion(size_t size) : size_(size), bytes_(size + 2 * runner::kGuardBytes, runner::kFillByte) {
+    poison_guards();
+  }
+
+  ptekit_memory memory() { return {bytes_.data() + runner::kGuardBytes, size_}; }
+  void fill() { std::memset(memory().data, runner::kFillByte, size_); }
+
+  bool guards_are_whole() {
+    const auto is_whole = [](ByteSpan guard) { return std::ranges::count(guard, runner::kFillByte) == runner::kGuardBytes; };
+    ASAN_UNPOISON_MEMORY_REGION(bytes_.data(), bytes_.size());
+    const bool whole =
+        is_whole(ByteSpan(bytes_).first(runner::kGuardBytes)) && is_whole(ByteSpan(bytes_).last(runner::kGuardBytes));
+    poison_guards();
+    return whole;
+  }
+
+ private:
+  void poison_guards() {
+    ASAN_POISON_MEMORY_REGION(bytes_.data(), runner::kGuardBytes);
+    ASAN_POISON_MEMORY_REGION(bytes_.data() + runner::kGuardBytes + size_, runner::kGuardBytes);
+  }
+
+  size_t size_;
+  Bytes bytes_;
+};
+
+void require_ok(ptekit_status status) {
+  if (status != PTEKIT_OK) fail(ExitCode::Faulted, "the runtime refused the image: {}", ptekit_status_text(status));
+}
+
+class HostRun {
+ public:
+  HostRun(const CompiledModel& compiled, Seconds timeout)
+      : compiled_(compiled),
+        timeout_(timeout),
+        arena_(compiled.region_bytes[PTEKIT_ARENA]),
+        state_(compiled.region_bytes[PTEKIT_STATE]) {
+    for (const Kernel& kernel : compiled.kernels) {
+      if (kernel.native == nullptr) unsupported("the kernel {} cannot run on the host", kernel.name);
+      kernels_.push_back({kernel.id(), kernel.native});
+    }
+    const ptekit_config config = {compiled.image.data(), kernels_.data(), kernels_.size(),
+                                  {arena_.memory(), state_.memory()}};
+    require_ok(ptekit_init(&model_, &config));
+  }
+
+  CallResult make(const Call& call, bool trace) {
+    const CompiledEntry& entry = compiled_.entries.at(call.entry);
+    ptekit_tensor tensor;
+    arena_.fill();
+    for (size_t i = 0; i < call.inputs.size(); ++i) {
+      require_ok(ptekit_input(&model_, call.entry, i, &tensor));
+      std::ranges::copy(slice(call.inputs[i].data, 0, tensor.bytes, "an input"), static_cast<uint8_t*>(tensor.data));
+    }
+
+    CallResult result{.steps = std::vector<StepCost>(trace ? entry.steps.size() : 0)};
+    require_ok(ptekit_start(&model_, call.entry));
+    for (int32_t step = ptekit_next_step(&model_); step >= 0; step = ptekit_next_step(&model_)) {
+      if (const ptekit_status status = ptekit_step(&model_); status != PTEKIT_OK) fail_in_step(entry, step, status);
+      if (std::chrono::steady_clock::now() - start_ > timeout_) fail_on_timeout(timeout_);
+      if (trace) ++result.steps.at(step).runs;
+    }
+    if (!arena_.guards_are_whole()) fail_on_guard(runner::kArenaGuard);
+    if (!state_.guards_are_whole()) fail_on_guard(runner::kStateGuard);
+
+    for (size_t i = 0; i < entry.outputs.size(); ++i) {
+      require_ok(ptekit_output(&model_, call.entry, i, &tensor));
+      const auto* data = static_cast<const uint8_t*>(tensor.data);
+      result.outputs.push_back({entry.outputs[i].type, {data, data + tensor.bytes}});
+    }
+    return result;
+  }
+
+ private:
+  const CompiledModel& compiled_;
+  Seconds timeout_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  GuardedRegion arena_;
+  GuardedRegion state_;
+  std::vector<ptekit_kernel> kernels_;
+  ptekit_model model_{};
+};
+
+}  // namespace
+
+std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<Call>& calls, Seconds timeout,
+                                    bool trace) {
+  HostRun run(model, timeout);
+  std::vector<CallResult> results;
+  results.reserve(calls.size());
+  for (const Call& call : calls) results.push_back(run.make(call, trace));
+  return results;
+}
+
+}  // namespace ptekit

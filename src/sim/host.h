@@ -1,0 +1,13 @@
+// Runs an image natively, through the same runtime and C API as the device.
+#pragma once
+
+#include "sim/run.h"
+
+namespace ptekit {
+
+// The model must be compiled for the default Features. It touches no file, so a fuzzer can call it. Throws Faulted if
+// a step fails, writes outside a region or ends after the timeout.
+std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<Call>& calls,
+                                    Seconds timeout = kDefaultTimeout, bool trace = false);
+
+}  // namespace ptekit

@@ -1,0 +1,213 @@
+#include "sim/plan.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "format/tensor_file.h"
+#include "sim/shapes.h"
+
+namespace ptekit {
+namespace {
+
+// A call whose tensors are still in their files. An input without one takes its default.
+struct CallFiles {
+  uint32_t entry = 0;
+  std::vector<std::optional<Path>> inputs;
+};
+
+void check_fixed_value(const Port& port, const Array& input) {
+  if (!port.fixed_value || input.data == *port.fixed_value) return;
+  const auto first = [&](ByteSpan data) { return element_at(port.type.dtype, data, 0); };
+  bad_input("the export fixed this input at {}, so the model would be wrong for {}; export it with that value",
+            first(*port.fixed_value), first(input.data));
+}
+
+std::vector<Array> fit_case_tensors(std::string_view side, const std::vector<Array>& arrays,
+                                    const std::vector<Port>& ports) {
+  if (arrays.size() != ports.size()) bad_input("it has {} {}s, and the method {}", arrays.size(), side, ports.size());
+  std::vector<Array> fitted;
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const TensorType& type = ports[i].type;
+    if (arrays[i].type.shape.empty() && type.shape.empty() && arrays[i].type.dtype != type.dtype) {
+      fitted.push_back({type, element_bytes(type.dtype, element_at(arrays[i].type.dtype, arrays[i].data, 0))});
+    } else if (arrays[i].type.dtype == type.dtype && arrays[i].type.shape == type.shape) {
+      fitted.push_back(reordered(arrays[i], type.dim_order));
+    } else {
+      bad_input("{} {} is {}, and the method's is {}", side, i, to_string(arrays[i].type), to_string(type));
+    }
+    check_fixed_value(ports[i], fitted.back());
+  }
+  return fitted;
+}
+
+class Planner {
+ public:
+  Planner(const Program& program, const PlanRequest& request)
+      : program_(program), request_(request), options_(request.options) {}
+
+  Plan plan() {
+    const bool gives_tensors = !request_.input_files.empty() || !request_.expected_files.empty();
+    if (request_.purpose != Purpose::Run) {
+      request_library_entries();
+    } else if (gives_tensors || suites().empty()) {
+      request_calls(find_method(program_, request_.method));
+    } else if (options_.int8_io) {
+      bad_input("the bundle's cases are not for --io int8; give --input, or leave out --io");
+    }
+    if (request_.purpose != Purpose::Generate && !options_.int8_io) request_cases();
+
+    Plan plan{.model = compile(program_, options_)};
+    for (const auto& [entry, test] : cases_) {
+      concerning(fmt::format("test case {}", plan.cases.size()), [&, &entry = entry, &test = test] {
+        const CompiledEntry& ports = plan.model.entries[entry];
+        plan.cases.push_back({entry, fit_case_tensors("input", test->inputs, ports.inputs),
+                              fit_case_tensors("output", test->expected, ports.outputs)});
+      });
+    }
+    plan.calls_are_cases = files_.empty() && !plan.cases.empty();
+    plan.calls = plan.calls_are_cases ? plan.cases : read_calls(plan.model);
+    return plan;
+  }
+
+ private:
+  uint32_t entry_for(const Method& method, InputShapes shapes) {
+    if (shapes == declared_shapes(method)) shapes.clear();
+    std::vector<EntryRequest>& entries = options_.entries;
+    const auto same = std::ranges::find_if(
+        entries, [&](const EntryRequest& entry) { return entry.method == method.name && entry.input_shapes == shapes; });
+    if (same != entries.end()) return same - entries.begin();
+    entries.push_back({method.name, shapes});
+    return entries.size() - 1;
+  }
+
+  std::vector<InputShapes> requested_shapes(const Method& method) const {
+    std::vector<InputShapes> sets;
+    sets.reserve(request_.input_shapes.size());
+    for (const std::string& text : request_.input_shapes) sets.push_back(parse_input_shapes(method, text));
+    if (!sets.empty()) return sets;
+    for (size_t i = 0; i < method.inputs.size() && request_.purpose == Purpose::Generate; ++i) {
+      if (!is_dynamic_input(method, i)) continue;
+      bad_input("input {} of {} has a dynamic shape, up to {}; give each shape that you need with --input-shape", i,
+                printable(method.name), to_string(declared_shapes(method)[i]));
+    }
+    return {declared_shapes(method)};
+  }
+
+  std::vector<const TestSuite*> suites() const {
+    std::vector<const TestSuite*> chosen;
+    for (const TestSuite& suite : program_.test_suites) {
+      if (!suite.cases.empty() && (request_.method.empty() || suite.method == request_.method)) chosen.push_back(&suite);
+    }
+    return chosen;
+  }
+
+  void request_library_entries() {
+    const bool just_one = !request_.method.empty() || !request_.input_shapes.empty() || program_.methods.empty();
+    for (const Method& method : just_one ? std::span(&find_method(program_, request_.method), 1) : program_.methods) {
+      for (const InputShapes& shapes : requested_shapes(method)) entry_for(method, shapes);
+    }
+  }
+
+  void request_cases() {
+    for (const TestSuite* suite : suites()) {
+      const Method& method = find_method(program_, suite->method);
+      for (const TestCase& test : suite->cases) {
+        InputShapes shapes = declared_shapes(method);
+        for (size_t i = 0; i < std::min(shapes.size(), test.inputs.size()); ++i) {
+          if (!is_dynamic_input(method, i)) continue;
+          shapes[i] = test.inputs[i].type.shape;
+          concerning(fmt::format("test case {}", cases_.size()), [&] { check_input_shape(method, i, shapes[i]); });
+        }
+        cases_.emplace_back(entry_for(method, shapes), &test);
+      }
+    }
+  }
+
+  // The inputs that the files are for: all, or else the tensors alone.
+  std::vector<size_t> inputs_with_files(const Method& method) const {
+    const size_t given = request_.input_files.size();
+    std::vector<size_t> all;
+    std::vector<size_t> tensors;
+    for (size_t i = 0; i < method.inputs.size(); ++i) {
+      all.push_back(i);
+      if (std::holds_alternative<Tensor>(method.values[method.inputs[i]])) tensors.push_back(i);
+    }
+    if (!all.empty() && given % all.size() == 0) return all;
+    if (!tensors.empty() && given % tensors.size() == 0) return tensors;
+    bad_input("{} takes {} input(s), and --input names {} file(s); give one for each input of each call",
+              printable(method.name), all.size(), given);
+  }
+
+  void request_calls(const Method& method) {
+    const std::vector<InputShapes> sets = requested_shapes(method);
+    const std::vector<std::optional<Path>> no_files(method.inputs.size());
+    if (request_.input_files.empty()) {
+      // Without inputs, the expected outputs tell how many calls are wanted.
+      const size_t calls = std::max(sets.size(), request_.expected_files.size() / std::max<size_t>(method.outputs.size(), 1));
+      for (size_t k = 0; k < calls; ++k) files_.push_back({entry_for(method, sets[k % sets.size()]), no_files});
+      return;
+    }
+    const std::vector<size_t> inputs = inputs_with_files(method);
+    for (auto file = request_.input_files.begin(); file != request_.input_files.end();) {
+      CallFiles call{.inputs = no_files};
+      InputShapes shapes = sets[files_.size() % sets.size()];
+      for (const size_t input : inputs) {
+        call.inputs[input] = *file;
+        shapes[input] = shape_in_file(method, input, *file++).value_or(shapes[input]);
+      }
+      call.entry = entry_for(method, shapes);
+      files_.push_back(call);
+    }
+  }
+
+  Array read_input(const Port& port, size_t index, const std::optional<Path>& file) const {
+    if (!file && !port.fixed_value && !request_.input_files.empty()) {
+      bad_input("input {} has no file; give an --input for each input of each call, numbers too", index);
+    }
+    if (!file) return default_input(port);
+    Array input = read_tensor(*file, port.type);
+    concerning(printable(file->string()), [&] { check_fixed_value(port, input); });
+    return input;
+  }
+
+  std::vector<Call> read_calls(const CompiledModel& model) const {
+    std::vector<Call> calls;
+    const std::vector<std::string>& expected = request_.expected_files;
+    for (const CallFiles& files : files_) {
+      const CompiledEntry& entry = model.entries[files.entry];
+      const size_t outputs = entry.outputs.size();
+      if (!expected.empty() && expected.size() != outputs * files_.size()) {
+        bad_input("{} call(s) give {} output(s), and --expect names {} file(s); give one for each output of each call",
+                  files_.size(), outputs * files_.size(), expected.size());
+      }
+      Call call{files.entry};
+      for (size_t i = 0; i < entry.inputs.size(); ++i) call.inputs.push_back(read_input(entry.inputs[i], i, files.inputs.at(i)));
+      for (size_t i = 0; i < outputs && !expected.empty(); ++i) {
+        call.expected.push_back(read_tensor(expected[calls.size() * outputs + i], entry.outputs[i].type));
+      }
+      calls.push_back(std::move(call));
+    }
+    return calls;
+  }
+
+  const Program& program_;
+  const PlanRequest& request_;
+  CompileOptions options_;
+  std::vector<CallFiles> files_;
+  std::vector<std::pair<uint32_t, const TestCase*>> cases_;
+};
+
+}  // namespace
+
+Plan make_plan(const Program& program, const PlanRequest& request) { return Planner(program, request).plan(); }
+
+Array default_input(const Port& port) {
+  if (port.fixed_value) return {port.type, *port.fixed_value};
+  const Bytes one = element_bytes(port.type.dtype, 1);
+  Array ones{port.type, Bytes(port.type.bytes())};
+  for (size_t at = 0; at < ones.data.size(); ++at) ones.data[at] = one[at % one.size()];
+  return ones;
+}
+
+}  // namespace ptekit

@@ -1,0 +1,39 @@
+// Turns what the user asks for into entry points to compile and calls to make.
+//
+// The shapes of the inputs decide the entry points, and the compiled entry points decide the inputs' types, so the
+// model is compiled in between.
+#pragma once
+
+#include "base/file.h"
+#include "firmware/cases.h"
+
+namespace ptekit {
+
+enum class Purpose {
+  Run,       // one method, or those that a bundle tests
+  Build,     // every method, unless one is named
+  Generate,  // as Build, but a dynamic shape must be given, and a bundle's cases are left out
+};
+
+struct PlanRequest {
+  Purpose purpose = Purpose::Run;
+  CompileOptions options;  // its entries are filled in
+  std::string method;
+  std::vector<std::string> input_shapes;  // each "1,3,8,8", or "1,8:1,4" for two inputs
+  std::vector<std::string> input_files;
+  std::vector<std::string> expected_files;
+};
+
+struct Plan {
+  CompiledModel model;
+  std::vector<Call> cases;  // of a bundle
+  std::vector<Call> calls;  // that a run makes
+  bool calls_are_cases = false;
+};
+
+Plan make_plan(const Program& program, const PlanRequest& request);
+
+// The port's fixed value, else all ones.
+Array default_input(const Port& port);
+
+}  // namespace ptekit

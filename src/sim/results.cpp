@@ -1,0 +1,112 @@
+#include "sim/results.h"
+
+#include <array>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace ptekit {
+namespace {
+
+std::string describe_fault(const runner::Record& fault) {
+  constexpr uint32_t kHardFault = 3;
+  constexpr uint32_t kAddressValid = 1U << 7 | 1U << 15;
+  constexpr std::array<std::pair<int, const char*>, 14> kCauseByBit = {{
+      {0, "an instruction fetch from memory that holds no code"},
+      {1, "a forbidden data access"},
+      {4, "a forbidden stack access"},
+      {8, "a bus error on an instruction fetch"},
+      {9, "a bus error on a data access"},
+      {10, "a bus error on an earlier write"},
+      {12, "a bus error on the stack"},
+      {16, "an undefined instruction"},
+      {17, "an invalid execution state"},
+      {18, "an invalid return from an exception"},
+      {19, "a floating-point or Helium instruction on a core without it"},
+      {20, "a stack overflow"},
+      {24, "an unaligned access"},
+      {25, "a division by zero"},
+  }};
+  std::vector<std::string> causes;
+  for (const auto& [bit, cause] : kCauseByBit) {
+    if ((fault.fault_status >> bit & 1) != 0) causes.emplace_back(cause);
+  }
+  if (causes.empty()) return fault.code == kHardFault ? "a HardFault" : fmt::format("exception {}", fault.code);
+  const bool has_address = (fault.fault_status & kAddressValid) != 0;
+  return join(causes, " and ") + (has_address ? fmt::format(" to {:#010x}", fault.fault_address) : "");
+}
+
+[[noreturn]] void fail_on_refusal(ptekit_status status, const Firmware& firmware, const CompiledModel& model) {
+  std::string detail;
+  if (status == PTEKIT_REGION_TOO_SMALL) {
+    detail = fmt::format(" (it has {} bytes, and the model needs {}); build it with a larger --arena-size",
+                         with_commas(firmware.arena_bytes), with_commas(arena_bytes(model)));
+  } else if (status == PTEKIT_KERNEL_MISSING) {
+    std::vector<std::string> missing;
+    for (const Kernel& kernel : model.kernels) {
+      if (firmware.elf.find_symbol(kernel.symbol()) == nullptr) missing.push_back(kernel.name);
+    }
+    detail = fmt::format(" ({}); build it with the model's operators in --select-ops", join(missing));
+  }
+  unsupported("{} refused the model: {}{}", printable(firmware.path.string()), ptekit_status_text(status), detail);
+}
+
+[[noreturn]] void fail_on_record(const runner::Record& record, const Firmware& firmware, const CompiledModel& model,
+                                 const CompiledEntry& entry) {
+  const auto status = static_cast<ptekit_status>(record.code);
+  if (record.kind == runner::kRefused) fail_on_refusal(status, firmware, model);
+  if (record.kind == runner::kFailed) fail_in_step(entry, record.step, status);
+  if (record.kind == runner::kGuardBroken) fail_on_guard(static_cast<runner::Guard>(record.code));
+  if (record.kind != runner::kFault) fail(ExitCode::Faulted, "the firmware sent a record of kind {} out of turn", record.kind);
+  fail(ExitCode::Faulted, "the firmware faulted: {} at PC {:#010x} in {}, during {}; the ELF is {}", describe_fault(record),
+       record.pc, printable(firmware.elf.describe_address(record.pc)), describe_step(entry, record.step),
+       printable(firmware.path.string()));
+}
+
+void add_count(std::optional<uint64_t>& sum, std::optional<uint64_t> count) {
+  if (count) sum = sum.value_or(0) + *count;
+}
+
+}  // namespace
+
+std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firmware& firmware,
+                                                    const CompiledModel& model, const std::vector<Call>& calls,
+                                                    std::optional<double> ticks_per_instruction) {
+  uint64_t overhead = 0;
+  const auto instructions = [&](uint64_t ticks) -> std::optional<uint64_t> {
+    if (!ticks_per_instruction) return std::nullopt;
+    return std::llround(static_cast<double>(ticks) / *ticks_per_instruction) - overhead;
+  };
+  std::vector<CallResult> results;
+  CallResult current;
+  while (records.size() >= sizeof(runner::Record)) {
+    const auto record = read_at<runner::Record>(records, 0, "a record");
+    records = records.subspan(sizeof record);
+    const bool all_made = results.size() == calls.size();
+    const CompiledEntry& entry = model.entries.at(all_made ? 0 : calls[results.size()].entry);
+    if (record.kind == runner::kDone && all_made) return results;
+    if (record.kind == runner::kOverhead) {
+      overhead = instructions(record.ticks).value_or(1) - 1;
+    } else if (record.kind == runner::kStep && static_cast<size_t>(record.step) < entry.steps.size()) {
+      current.steps.resize(entry.steps.size());
+      ++current.steps[record.step].runs;
+      add_count(current.steps[record.step].instructions, instructions(record.ticks));
+      add_count(current.instructions, instructions(record.ticks));
+    } else if (record.kind == runner::kCall && !all_made) {
+      if (!firmware.settings.trace) current.instructions = instructions(record.ticks);
+      current.stack_used = record.code;
+      for (const Port& port : entry.outputs) {
+        const auto size = static_cast<size_t>(port.type.bytes());
+        if (records.size() < size) return std::nullopt;
+        current.outputs.push_back({port.type, {records.begin(), records.begin() + size}});
+        records = records.subspan(size);
+      }
+      results.push_back(std::exchange(current, {}));
+    } else {
+      fail_on_record(record, firmware, model, entry);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace ptekit

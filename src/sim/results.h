@@ -1,0 +1,14 @@
+// Reads the records that the runner sends back, whichever simulator ran it.
+#pragma once
+
+#include "firmware/firmware.h"
+#include "sim/run.h"
+
+namespace ptekit {
+
+// Throws for a record that tells of a failure. Returns nothing if the records stop short of the runner's end.
+std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firmware& firmware,
+                                                    const CompiledModel& model, const std::vector<Call>& calls,
+                                                    std::optional<double> ticks_per_instruction);
+
+}  // namespace ptekit

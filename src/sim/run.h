@@ -1,0 +1,35 @@
+// What a run gives, wherever it took place, and the words for how one fails.
+#pragma once
+
+#include <chrono>
+
+#include "base/error.h"
+#include "firmware/cases.h"
+#include "runner/protocol.h"
+
+namespace ptekit {
+
+using Seconds = std::chrono::duration<double>;
+inline constexpr Seconds kDefaultTimeout{300};
+
+struct StepCost {
+  uint64_t runs = 0;  // 0 in a branch that was not taken, more than 1 in a loop
+  std::optional<uint64_t> instructions;
+};
+
+struct CallResult {
+  std::vector<Array> outputs;
+  std::optional<uint64_t> instructions;
+  std::optional<uint32_t> stack_used;
+  std::vector<StepCost> steps;  // of a traced run, one for each of the entry point's steps
+};
+
+// "step 3 (aten::add.out, kernel scalar::add)"
+std::string describe_step(const CompiledEntry& entry, int32_t step);
+
+// For a status that a step returned.
+[[noreturn]] void fail_in_step(const CompiledEntry& entry, int32_t step, ptekit_status status);
+[[noreturn]] void fail_on_guard(runner::Guard guard);
+[[noreturn]] void fail_on_timeout(Seconds timeout);
+
+}  // namespace ptekit

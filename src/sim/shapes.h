@@ -1,0 +1,25 @@
+// The shapes that a method's inputs take: declared, written on the command line, or found in files.
+#pragma once
+
+#include "base/file.h"
+#include "graph/program.h"
+
+namespace ptekit {
+
+using InputShapes = std::vector<Shape>;  // one for each input; a number has no axes
+
+bool is_dynamic_input(const Method& method, size_t input);
+
+// For a dynamic input, the upper bound.
+InputShapes declared_shapes(const Method& method);
+
+// `text` has a shape for each input, each tensor input or each dynamic input, with colons between them.
+InputShapes parse_input_shapes(const Method& method, std::string_view text);
+
+// Throws BadInput unless the input can have this shape.
+void check_input_shape(const Method& method, size_t input, const Shape& shape);
+
+// The shape that a file gives a dynamic input, if it tells one.
+std::optional<Shape> shape_in_file(const Method& method, size_t input, const Path& file);
+
+}  // namespace ptekit
