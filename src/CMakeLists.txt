@@ -5,7 +5,7 @@ ptekit_layer(graph USES ptekit_base)
 
 include("${PROJECT_SOURCE_DIR}/cmake/schemas.cmake")
 ptekit_layer(format USES ptekit_graph)
-target_link_libraries(ptekit_format PRIVATE ptekit_wire z stb)
+target_link_libraries(ptekit_format PRIVATE ptekit_wire elf z stb)
 
 # The device runtime, built natively for the host target and for constant folding.
 file(GLOB runtime_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/device/runtime/*.cpp")
@@ -14,8 +14,14 @@ target_include_directories(ptekit_device PUBLIC "${PROJECT_SOURCE_DIR}/device" "
 
 ptekit_layer(compile USES ptekit_format ptekit_device)
 
+find_package(tomlplusplus REQUIRED)
+ptekit_layer(target USES ptekit_base)
+target_link_libraries(ptekit_target PRIVATE tomlplusplus::tomlplusplus)
+ptekit_layer(firmware USES ptekit_compile ptekit_target)
+ptekit_layer(sim USES ptekit_firmware)
+
 ptekit_layer(analyse USES ptekit_compile)
-ptekit_layer(report USES ptekit_analyse nlohmann_json::nlohmann_json)
+ptekit_layer(report USES ptekit_analyse ptekit_sim nlohmann_json::nlohmann_json)
 
 ptekit_layer(cli USES
   ptekit_report

@@ -90,10 +90,10 @@ struct VectorTable {
 
 constexpr auto kOnFault = &ptekit_fault_handler;
 
-__attribute__((section(".vectors"), used)) const VectorTable kVectors = {
-    ptekit_runner_stack_top,
-    &ptekit_reset_handler,
-    {kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault,
-     kOnFault, kOnFault, kOnFault}};
+__attribute__((section(".vectors"), used))
+const VectorTable kVectors = {ptekit_runner_stack_top,
+                              &ptekit_reset_handler,
+                              {kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault, kOnFault,
+                               kOnFault, kOnFault, kOnFault, kOnFault, kOnFault}};
 
 }  // namespace ptekit::runner

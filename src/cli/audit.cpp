@@ -24,7 +24,8 @@ ExitCode audit_file(const AuditArguments& arguments, const Invocation& invocatio
   if (arguments.target.empty()) bad_input("name the core with --target; 'ptekit targets' lists them");
   const Target target = parse_target(arguments.target);
   if (target.is_host()) bad_input("only firmware can be audited; name a Cortex-M with --target");
-  const size_t count = concerning(printable(arguments.elf), [&] { return audit_instructions(read_elf(file.bytes), target); });
+  const size_t count =
+      concerning(printable(arguments.elf), [&] { return audit_instructions(read_elf(file.bytes), target); });
   fmt::print("{}", invocation.json ? audit_report_json(target, count) : audit_report_text(target, count));
   return ExitCode::Ok;
 }

@@ -19,8 +19,10 @@ uint32_t parse_32_bits(std::string_view flag, const std::string& text, std::stri
 
 void ModelArguments::declare(Command& command) {
   command.positional("MODEL", model, "The .pte or .bpte file").required();
-  command.option("--target", target, "The core, as 'ptekit targets' lists them (default: cortex-m55)").value_name("CORE");
-  command.option("--float-abi", float_abi, "Default: hard, if the core has an FPU or Helium").one_of({"soft", "softfp", "hard"});
+  command.option("--target", target, "The core, as 'ptekit targets' lists them (default: cortex-m55)")
+      .value_name("CORE");
+  command.option("--float-abi", float_abi, "Default: hard, if the core has an FPU or Helium")
+      .one_of({"soft", "softfp", "hard"});
   command.option("--board", board, "A board's name or .toml file (default: mps3-an547)").value_name("BOARD");
   command.option("--method", method, "The method to use").value_name("NAME");
   command.option("--data", data_files, "A .ptd file with the model's weights").value_name("FILE");
@@ -43,7 +45,7 @@ std::vector<std::string> ModelArguments::selected_ops() const {
   return names;
 }
 
-Plan ModelArguments::plan(const Target& chosen, PlanRequest request) const {
+RunPlan ModelArguments::plan(const Target& chosen, PlanRequest request) const {
   const Program program = load_model(model, {data_files.begin(), data_files.end()});
   request.options = {.features = chosen.features(), .selected_ops = selected_ops(), .int8_io = io == "int8"};
   request.method = method;
@@ -54,9 +56,12 @@ Plan ModelArguments::plan(const Target& chosen, PlanRequest request) const {
 std::vector<Option> RunnerArguments::declare_settings(Command& command) {
   return {
       command.option("--toolchain", toolchain, "The cross compiler").one_of({"gcc", "clang"}),
-      command.option("--build-type", build_type, "Kernels are optimised in all").one_of({"Release", "Debug", "RelWithDebInfo"}),
-      command.option("--pte-placement", placement, "Link the image in, or expect it at an address").value_name("elf|0xADDR"),
-      command.option("--arena-size", arena_size, "Reserve at least this much for the arena, such as 256K").value_name("SIZE"),
+      command.option("--build-type", build_type, "Kernels are optimised in all")
+          .one_of({"Release", "Debug", "RelWithDebInfo"}),
+      command.option("--pte-placement", placement, "Link the image in, or expect it at an address")
+          .value_name("elf|0xADDR"),
+      command.option("--arena-size", arena_size, "Reserve at least this much for the arena, such as 256K")
+          .value_name("SIZE"),
       command.flag("--trace", trace, "Count the instructions of each step"),
       command.option("--atol", tolerance.atol, "Absolute tolerance (default: 0.01 or 2 quantisation steps)"),
       command.option("--rtol", tolerance.rtol, "Relative tolerance (default: 0.01)"),
@@ -66,7 +71,8 @@ std::vector<Option> RunnerArguments::declare_settings(Command& command) {
 void RunnerArguments::declare(Command& command) {
   declare_settings(command);
   command.option("--build-root", build_root, "Holds one build directory per configuration").value_name("DIR");
-  command.option("--build-dir", build_dir, "Build in this directory; refused if it has other settings").value_name("DIR");
+  command.option("--build-dir", build_dir, "Build in this directory; refused if it has other settings")
+      .value_name("DIR");
 }
 
 void RunnerArguments::declare_hidden(Command& command) {
@@ -82,8 +88,10 @@ BuildSettings RunnerArguments::settings(const ModelArguments& model, const Targe
                          .build_type = build_type,
                          .selected_ops = model.selected_ops(),
                          .trace = trace};
-  if (placement != "elf") settings.image_address = parse_32_bits("--pte-placement", placement, "elf, or an address such as 0x38000000");
-  if (!arena_size.empty()) settings.arena_size = parse_32_bits("--arena-size", arena_size, "a size below 4 GiB, such as 256K");
+  if (placement != "elf")
+    settings.image_address = parse_32_bits("--pte-placement", placement, "elf, or an address such as 0x38000000");
+  if (!arena_size.empty())
+    settings.arena_size = parse_32_bits("--arena-size", arena_size, "a size below 4 GiB, such as 256K");
   if (target.is_host()) {
     if (!model.board.empty() || settings.image_address) bad_input("the host target has no --board or --pte-placement");
   } else {
@@ -93,7 +101,7 @@ BuildSettings RunnerArguments::settings(const ModelArguments& model, const Targe
   return settings;
 }
 
-Firmware RunnerArguments::build(const Plan& plan, const BuildSettings& settings) const {
+Firmware RunnerArguments::build(const RunPlan& plan, const BuildSettings& settings) const {
   return build_firmware(plan.model, encode_cases(plan.model, plan.cases, tolerance), settings, {build_root, build_dir});
 }
 

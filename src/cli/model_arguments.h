@@ -27,7 +27,7 @@ struct ModelArguments {
   std::vector<std::string> selected_ops() const;
 
   // Reads and compiles the model. `request` brings the purpose and the tensor files.
-  Plan plan(const Target& chosen, PlanRequest request) const;
+  RunPlan plan(const Target& chosen, PlanRequest request) const;
 };
 
 // How to build the runner.
@@ -49,7 +49,7 @@ struct RunnerArguments {
   // Checks every argument, so call it before the work starts.
   BuildSettings settings(const ModelArguments& model, const Target& target) const;
 
-  Firmware build(const Plan& plan, const BuildSettings& settings) const;
+  Firmware build(const RunPlan& plan, const BuildSettings& settings) const;
 
  private:
   std::vector<Option> declare_settings(Command& command);

@@ -34,7 +34,8 @@ Firmware open_given_firmware(const RunArguments& arguments) {
   Firmware firmware = open_firmware(arguments.elf);
   const BuildSettings& has = firmware.settings;
   if (!has.image_address) {
-    bad_input("{} has its model linked in; build it with --pte-placement 0xADDR to run others", printable(arguments.elf));
+    bad_input("{} has its model linked in; build it with --pte-placement 0xADDR to run others",
+              printable(arguments.elf));
   }
   ModelArguments model = arguments.model;
   if (model.target.empty()) model.target = has.target.name();
@@ -44,8 +45,8 @@ Firmware open_given_firmware(const RunArguments& arguments) {
   wanted.trace |= has.trace;
   for (const char* name : {"target", "board", "placement", "trace"}) {
     if (describe(has).at(name) == describe(wanted).at(name)) continue;
-    bad_input("{} was built with {} {}, not {}; leave out that option, or build it again", printable(arguments.elf), name,
-              printable(describe(has).at(name)), printable(describe(wanted).at(name)));
+    bad_input("{} was built with {} {}, not {}; leave out that option, or build it again", printable(arguments.elf),
+              name, printable(describe(has).at(name)), printable(describe(wanted).at(name)));
   }
   return firmware;
 }
@@ -57,7 +58,7 @@ ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) 
   if (!arguments.elf.empty()) firmware = open_given_firmware(arguments);
   const BuildSettings settings =
       firmware ? firmware->settings : arguments.runner.settings(arguments.model, arguments.model.choose_target());
-  const Plan plan =
+  const RunPlan plan =
       arguments.model.plan(settings.target, {.input_files = arguments.inputs, .expected_files = arguments.expected});
 
   std::vector<CallResult> results = concerning(printable(arguments.model.model), [&] {
@@ -77,11 +78,13 @@ ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) 
 Action define_run(Command& command) {
   auto arguments = std::make_shared<RunArguments>();
   arguments->model.declare(command);
-  command.option("--input", arguments->inputs, "A .npy or raw file, once for each input of each call").value_name("FILE");
+  command.option("--input", arguments->inputs, "A .npy or raw file, once for each input of each call")
+      .value_name("FILE");
   command.option("--expect", arguments->expected, "The same for the expected outputs").value_name("FILE");
   command.option("--output", arguments->output, "Write the outputs here as .npy files").value_name("DIR");
   command.option("--timeout", arguments->timeout, "End a run that takes longer (default: 300)").value_name("SECONDS");
-  command.option("--elf", arguments->elf, "Use this runner, built with --pte-placement 0xADDR, as it is").value_name("FILE");
+  command.option("--elf", arguments->elf, "Use this runner, built with --pte-placement 0xADDR, as it is")
+      .value_name("FILE");
   arguments->runner.declare(command);
   return [arguments](const Invocation& invocation) { return run_model(*arguments, invocation); };
 }

@@ -5,6 +5,11 @@ namespace ptekit {
 std::vector<Subcommand> all_subcommands() {
   return {
       // Making and running firmware
+      {"run", "Build a model's firmware, run it and check the results", define_run},
+      {"build", "Build a model's firmware without running it", define_build},
+      {"generate", "Write a model as a library for your own firmware", define_generate},
+      {"audit", "Check that an ELF holds only instructions that a core has", define_audit},
+      {"targets", "List the cores and the boards", define_targets},
 
       // From PyTorch
 

@@ -7,6 +7,12 @@ namespace ptekit {
 
 std::vector<Subcommand> all_subcommands();
 
+Action define_run(Command& command);
+Action define_build(Command& command);
+Action define_generate(Command& command);
+Action define_audit(Command& command);
+Action define_targets(Command& command);
+
 Action define_inspect(Command& command);
 Action define_size(Command& command);
 Action define_diff(Command& command);

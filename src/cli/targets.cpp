@@ -8,7 +8,8 @@ Action define_targets(Command& /*command*/) {
   return [](const Invocation& invocation) {
     std::vector<Board> boards;
     for (const std::string& name : shipped_board_names()) boards.push_back(load_board(name));
-    fmt::print("{}", invocation.json ? targets_report_json(boards) : targets_report_text(boards, Style::for_standard_output()));
+    fmt::print("{}", invocation.json ? targets_report_json(boards)
+                                     : targets_report_text(boards, Style::for_standard_output()));
     return ExitCode::Ok;
   };
 }

@@ -26,8 +26,8 @@ set(ptekit_linker{})
 set(ptekit_target_flags{})
 set(ptekit_libraries{})
 )",
-                     cmake_words({toolchain.compiler}),
-                     cmake_words({toolchain.linker}), cmake_words(toolchain.flags), cmake_words(toolchain.libraries));
+                     cmake_words({toolchain.compiler}), cmake_words({toolchain.linker}), cmake_words(toolchain.flags),
+                     cmake_words(toolchain.libraries));
 }
 
 std::string image_object(const CompiledModel& model, ByteSpan cases, const BuildSettings& settings) {
@@ -51,11 +51,12 @@ void run_cmake(std::vector<std::string> arguments, BuildFolder& folder) {
 }
 
 void configure(BuildFolder& folder, const BuildSettings& settings) {
-  std::vector<std::string> arguments = {"-S", data_folder() / "device" / "runner", "-B", folder.path(),
-                                        "-DCMAKE_BUILD_TYPE=" + settings.build_type,
-                                        "-DPTEKIT_PROGRAM=" + ptekit_program().string()};
+  std::vector<std::string> arguments = {
+      "-S",          data_folder() / "device" / "runner",         "-B",
+      folder.path(), "-DCMAKE_BUILD_TYPE=" + settings.build_type, "-DPTEKIT_PROGRAM=" + ptekit_program().string()};
   if (!folder.is_standalone()) {
-    arguments.insert(arguments.end(), {"-GNinja", "-DCMAKE_MAKE_PROGRAM=" + require_program({"ninja"}, "ninja-build").string()});
+    arguments.insert(arguments.end(),
+                     {"-GNinja", "-DCMAKE_MAKE_PROGRAM=" + require_program({"ninja"}, "ninja-build").string()});
   }
   run_cmake(arguments, folder);
 }
@@ -68,7 +69,8 @@ Path keep_copy(const Path& folder, std::string_view stem, std::string_view exten
   std::vector<std::pair<std::filesystem::file_time_type, Path>> kept;
   for (const auto& entry : std::filesystem::directory_iterator(copy.parent_path())) {
     const bool is_other_copy = entry.path() != copy && entry.path().filename().string().starts_with(stem);
-    if (is_other_copy && entry.path().extension() == extension) kept.emplace_back(entry.last_write_time(), entry.path());
+    if (is_other_copy && entry.path().extension() == extension)
+      kept.emplace_back(entry.last_write_time(), entry.path());
   }
   std::ranges::sort(kept, std::greater());
   for (size_t i = kMostKept - 1; i < kept.size(); ++i) std::filesystem::remove(kept[i].second);

@@ -53,7 +53,8 @@ BuildFolder::BuildFolder(const Path& path, FolderOwner owner, const BuildSetting
 
   SettingTexts wanted = describe(settings);
   wanted["toolchain version"] = fmt::format("{} at {}", toolchain_.version, toolchain_.compiler.string());
-  wanted["ptekit version"] = fmt::format("{} at {}", version(), std::filesystem::canonical(data_folder() / "device").string());
+  wanted["ptekit version"] =
+      fmt::format("{} at {}", version(), std::filesystem::canonical(data_folder() / "device").string());
   wanted["bundle"] = has_cases ? "yes" : "no";
   wanted["directory"] = path_;
   const SettingTexts recorded = parse_settings(read_if_present(path_ / kSettingsFile));

@@ -100,7 +100,9 @@ set_source_files_properties(${{kernels}} PROPERTIES COMPILE_OPTIONS
 }
 
 bool is_identifier(const std::string& name) {
-  const auto is_word_letter = [](char letter) { return std::isalnum(static_cast<uint8_t>(letter)) != 0 || letter == '_'; };
+  const auto is_word_letter = [](char letter) {
+    return std::isalnum(static_cast<uint8_t>(letter)) != 0 || letter == '_';
+  };
   return !name.empty() && std::isalpha(static_cast<uint8_t>(name[0])) != 0 && std::ranges::all_of(name, is_word_letter);
 }
 
@@ -114,7 +116,8 @@ std::set<std::string> read_manifest(const Path& folder) {
 }
 
 void write_manifest(const Path& folder, const std::set<std::string>& paths) {
-  const std::string text = "# The files that 'ptekit generate' wrote here, and may replace or remove.\n" + join(paths, "\n");
+  const std::string text =
+      "# The files that 'ptekit generate' wrote here, and may replace or remove.\n" + join(paths, "\n");
   write_if_changed(folder / kManifest, bytes_of(text + "\n"));
 }
 

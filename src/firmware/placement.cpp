@@ -18,7 +18,8 @@ bool holds(const BoardMemory& memory, uint64_t address) { return address >= memo
 
 const BoardMemory& memory_of_image(const BuildSettings& settings) {
   const uint32_t address = *settings.image_address;
-  if (address % PTEKIT_ALIGNMENT != 0) bad_input("the placement {:#x} is not a multiple of {}", address, PTEKIT_ALIGNMENT);
+  if (address % PTEKIT_ALIGNMENT != 0)
+    bad_input("the placement {:#x} is not a multiple of {}", address, PTEKIT_ALIGNMENT);
   std::vector<std::string> ranges;
   for (const BoardMemory& memory : settings.board.memories) {
     if (holds(memory, address)) return memory;
@@ -140,8 +141,9 @@ void check_fit(const std::vector<MemoryUse>& uses, const Board& board) {
 void check_image_fits(uint64_t image_bytes, const BuildSettings& settings) {
   const BoardMemory& memory = memory_of_image(settings);
   if (const uint64_t room = memory.end() - *settings.image_address; image_bytes > room) {
-    unsupported("the image is too large: it has {} bytes, and {} are left in {} from {:#010x}; choose another placement",
-                with_commas(image_bytes), with_commas(room), memory.name, *settings.image_address);
+    unsupported(
+        "the image is too large: it has {} bytes, and {} are left in {} from {:#010x}; choose another placement",
+        with_commas(image_bytes), with_commas(room), memory.name, *settings.image_address);
   }
 }
 
@@ -168,15 +170,15 @@ std::string linker_script(const CompiledModel& model, uint64_t case_bytes, const
     ends += fmt::format("  .end_of_{0} (NOLOAD) : {{ ptekit_end_of_{0} = .; }} > in_{0} AT> in_{0}\n", memory.name);
   }
   const BoardCounter counter = board.counter.value_or(BoardCounter{});
-  return fmt::format(
-      kScript, fmt::arg("memories", memories), fmt::arg("ends", ends), fmt::arg("code", board.code_memory),
-      fmt::arg("model", model_memory), fmt::arg("data", board.data_memory), fmt::arg("arena", arena_memory),
-      fmt::arg("arena_size", arena_size), fmt::arg("pool_size", pool_size), fmt::arg("verify", apart),
-      fmt::arg("trace", settings.trace), fmt::arg("counter_control", counter.control),
-      fmt::arg("counter_value", counter.value),
-      fmt::arg("image_start", apart ? fmt::format("{:#x}", *settings.image_address) : "ADDR(.image)"),
-      fmt::arg("image_limit", apart ? fmt::format("{:#x}", memory_of_image(settings).end())
-                                    : "ADDR(.image) + SIZEOF(.image)"));
+  return fmt::format(kScript, fmt::arg("memories", memories), fmt::arg("ends", ends),
+                     fmt::arg("code", board.code_memory), fmt::arg("model", model_memory),
+                     fmt::arg("data", board.data_memory), fmt::arg("arena", arena_memory),
+                     fmt::arg("arena_size", arena_size), fmt::arg("pool_size", pool_size), fmt::arg("verify", apart),
+                     fmt::arg("trace", settings.trace), fmt::arg("counter_control", counter.control),
+                     fmt::arg("counter_value", counter.value),
+                     fmt::arg("image_start", apart ? fmt::format("{:#x}", *settings.image_address) : "ADDR(.image)"),
+                     fmt::arg("image_limit", apart ? fmt::format("{:#x}", memory_of_image(settings).end())
+                                                   : "ADDR(.image) + SIZEOF(.image)"));
 }
 
 }  // namespace ptekit

@@ -45,7 +45,8 @@ std::string to_text(const SettingTexts& texts) {
 SettingTexts parse_settings(std::string_view text) {
   SettingTexts texts;
   for (const std::string& line : split(text, '\n')) {
-    if (const size_t sign = line.find('='); sign != std::string::npos) texts[line.substr(0, sign)] = line.substr(sign + 1);
+    if (const size_t sign = line.find('='); sign != std::string::npos)
+      texts[line.substr(0, sign)] = line.substr(sign + 1);
   }
   return texts;
 }

@@ -71,17 +71,17 @@ class FrameMeter {
     if (in.matches(0xff87, 0x4485)) add_to_sp(constants_[in.first >> 3 & 15]);         // ADD sp, r
     if (in.matches(0xff87, 0x4685)) realigns_ = true;                                  // MOV sp, r
     if (in.matches(0xf800, 0x4800)) high = literal(((in.address + 4) & ~3U) + 4 * byte);
-    if (in.matches(0xf800, 0x2000)) high = byte;                                                    // MOVS
-    if (in.matches(0xf800, 0x3000) && high) *high += byte;                                          // ADDS
-    if (in.matches(0xf800, 0x0000)) low = source ? Constant(*source << (in.first >> 6)) : source;   // LSLS
-    if (in.matches(0xffc0, 0x4240)) low = negated(source);                                          // NEGS
+    if (in.matches(0xf800, 0x2000)) high = byte;                                                   // MOVS
+    if (in.matches(0xf800, 0x3000) && high) *high += byte;                                         // ADDS
+    if (in.matches(0xf800, 0x0000)) low = source ? Constant(*source << (in.first >> 6)) : source;  // LSLS
+    if (in.matches(0xffc0, 0x4240)) low = negated(source);                                         // NEGS
   }
 
   void read_wide(const ThumbInstruction& in) {
     const uint32_t byte = in.second & 0xff;
-    if (in.first == 0xe92d) lowered_ += 4 * std::popcount(in.second);                         // PUSH.W
-    if (in.matches(0xfe8f, 0xf80d) && in.second_matches(0x0b00, 0x0900)) lowered_ += byte;    // STR [sp, #-n]!
-    if (in.matches(0xfeef, 0xe86d)) lowered_ += 4 * byte;                                     // STRD [sp, #-n]!
+    if (in.first == 0xe92d) lowered_ += 4 * std::popcount(in.second);                       // PUSH.W
+    if (in.matches(0xfe8f, 0xf80d) && in.second_matches(0x0b00, 0x0900)) lowered_ += byte;  // STR [sp, #-n]!
+    if (in.matches(0xfeef, 0xe86d)) lowered_ += 4 * byte;                                   // STRD [sp, #-n]!
     if (in.matches(0xfeaf, 0xec2d)) lowered_ += 4 * (in.second_matches(0x0e00, 0x0e00) ? byte & 0x7f : byte);  // VPUSH
 
     const bool computes = (in.matches(0xf800, 0xf000) && (in.second & 0x8000) == 0) || in.matches(0xfe00, 0xea00);

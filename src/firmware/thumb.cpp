@@ -46,20 +46,20 @@ bool is_float_vector_extension(const ThumbInstruction& in) {
   const bool odd = (in.first & 1) != 0;
   if (in.matches(0xeffc, 0xeeec)) return fifteen;  // VMAXNMV, VMINNMV
   if (!in.matches(0xefb0, 0xee30)) return false;
-  if ((in.second & 0x40) != 0) {                                                      // with a scalar operand
-    if (fifteen) return odd ? (in.second & 15) != 13 : in.second_matches(0x20, 0);    // VCMP, not VPST; VADD, VSUB
-    return odd && !in.second_matches(0x1020, 0x1020);                                 // VFMA, VMUL, not a shift
+  if ((in.second & 0x40) != 0) {                                                    // with a scalar operand
+    if (fifteen) return odd ? (in.second & 15) != 13 : in.second_matches(0x20, 0);  // VCMP, not VPST; VADD, VSUB
+    return odd && !in.second_matches(0x1020, 0x1020);                               // VFMA, VMUL, not a shift
   }
-  if (fifteen) return odd && !in.second_matches(0x1001, 0x0001);          // VCMP, not VPSEL
-  return !odd || (in.matches(15, 15) && (in.second & 1) != 0);            // VCMUL; VCVTB, VMAXNMA
+  if (fifteen) return odd && !in.second_matches(0x1001, 0x0001);  // VCMP, not VPSEL
+  return !odd || (in.matches(15, 15) && (in.second & 1) != 0);    // VCMUL; VCVTB, VMAXNMA
 }
 
 unsigned scalar_float_groups(const ThumbInstruction& in, unsigned coprocessor) {
   const unsigned half = coprocessor == 9 ? kV81M : 0U;
   const bool is_double = coprocessor == 11;
-  if (in.matches(0xffe0, 0xec20)) return kV8M | kThumb2;          // VLSTM, VLLDM
-  if (in.matches(0x0200, 0)) return kFloatRegisters | half;       // loads, stores and moves of pairs
-  if ((in.second & 0x10) != 0) {                                  // to and from a core register
+  if (in.matches(0xffe0, 0xec20)) return kV8M | kThumb2;                  // VLSTM, VLLDM
+  if (in.matches(0x0200, 0)) return kFloatRegisters | half;               // loads, stores and moves of pairs
+  if ((in.second & 0x10) != 0) {                                          // to and from a core register
     if (in.matches(0xffee, 0xeeec) && !is_double) return kHeliumInteger;  // VPR, P0
     const bool whole_word = in.matches(0xffc0, 0xee00) && in.second_matches(0x60, 0);
     return is_double && !whole_word ? kHeliumInteger : kFloatRegisters | half;
@@ -93,7 +93,7 @@ bool is_dsp(const ThumbInstruction& in) {
 unsigned wide_groups(const ThumbInstruction& in) {
   if (in.matches(0xec00, 0xec00)) return coprocessor_groups(in);
   if (in.matches(0xf800, 0xf000) && (in.second & 0x8000) != 0) return branch_and_control_groups(in);
-  if (in.matches(0xfb70, 0xf240) || in.matches(0xffd0, 0xfb90)) return kAfterV6M;  // MOVW, MOVT; SDIV, UDIV
+  if (in.matches(0xfb70, 0xf240) || in.matches(0xffd0, 0xfb90)) return kAfterV6M;    // MOVW, MOVT; SDIV, UDIV
   if (in.matches(0xfff0, 0xe840) && in.second_matches(0xf000, 0xf000)) return kV8M;  // TT
   if (in.matches(0xffe0, 0xe840)) return kAfterV6M;                                  // LDREX, STREX
   if (in.matches(0xffe0, 0xe8c0) && !in.second_matches(0xe0, 0)) {
@@ -110,7 +110,8 @@ unsigned wide_groups(const ThumbInstruction& in) {
 
 void decode_range(const ElfSection& section, uint64_t start, uint64_t end, std::vector<ThumbInstruction>& found) {
   for (uint64_t at = start; at + 2 <= end; at += 2) {
-    ThumbInstruction instruction{static_cast<uint32_t>(at), read_at<uint16_t>(section.data, at - section.address, "code")};
+    ThumbInstruction instruction{static_cast<uint32_t>(at),
+                                 read_at<uint16_t>(section.data, at - section.address, "code")};
     if (instruction.is_wide()) {
       at += 2;
       instruction.second = read_at<uint16_t>(section.data, at - section.address, "code");

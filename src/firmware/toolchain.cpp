@@ -39,7 +39,8 @@ std::string find_library(const Path& gcc, const Target& target, const std::strin
 std::string find_newlib_headers(const Path& gcc) {
   for (const std::string& line : split(ask(gcc, {"-xc", "-E", "-Wp,-v", "/dev/null"}).errors, '\n')) {
     const Path folder = trim(line);
-    if (line.starts_with(" /") && std::filesystem::exists(folder / "newlib.h")) return std::filesystem::canonical(folder);
+    if (line.starts_with(" /") && std::filesystem::exists(folder / "newlib.h"))
+      return std::filesystem::canonical(folder);
   }
   lacks_newlib(gcc, "newlib.h");
 }

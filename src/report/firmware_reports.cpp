@@ -20,9 +20,9 @@ Json library_ports_json(const std::vector<Port>& ports) {
 std::vector<std::string> suffixes_of(const Core& core) {
   std::vector<std::string> suffixes;
   if (core.dsp && core.architecture != Architecture::V7EM) suffixes.emplace_back("+nodsp");
-  if (core.fpu != Fpu::None) suffixes.emplace_back("+nofp");
-  if (core.fpu == Fpu::Double && core.helium == Helium::None) suffixes.emplace_back("+nofp.dp");
-  if (core.helium != Helium::None) suffixes.insert(suffixes.end(), {"+nomve", "+nomve.fp"});
+  if (core.fpu != Fpu::Absent) suffixes.emplace_back("+nofp");
+  if (core.fpu == Fpu::Double && core.helium == Helium::Absent) suffixes.emplace_back("+nofp.dp");
+  if (core.helium != Helium::Absent) suffixes.insert(suffixes.end(), {"+nomve", "+nomve.fp"});
   return suffixes;
 }
 
@@ -76,7 +76,7 @@ std::string targets_report_text(const std::vector<Board>& boards, const Style& s
   Table cores({left("target"), left("architecture"), left("DSP"), left("FPU"), left("Helium"), left("suffixes")});
   for (const Core& core : all_cores()) {
     cores.add({std::string(core.name), std::string(name_of(core.architecture)), core.dsp ? "yes" : "",
-               core.fpu != Fpu::None ? precision_of(core.fpu) : "", core.helium != Helium::None ? "yes" : "",
+               core.fpu != Fpu::Absent ? precision_of(core.fpu) : "", core.helium != Helium::Absent ? "yes" : "",
                join(suffixes_of(core), " ")});
   }
   Table table({left("board"), left("core"), left("summary")});
@@ -91,14 +91,16 @@ std::string targets_report_json(const std::vector<Board>& boards) {
                 {"architecture", name_of(core.architecture)},
                 {"dsp", core.dsp},
                 {"fpu", precision_of(core.fpu)},
-                {"helium", core.helium != Helium::None},
+                {"helium", core.helium != Helium::Absent},
                 {"suffixes", suffixes_of(core)}};
   });
   json["boards"] = json_list(boards, [](const Board& board) {
     const Json memories = json_list(board.memories, [](const BoardMemory& memory) {
-      return Json{{"name", memory.name}, {"address", memory.address}, {"size", memory.size}, {"writable", memory.writable}};
+      return Json{
+          {"name", memory.name}, {"address", memory.address}, {"size", memory.size}, {"writable", memory.writable}};
     });
-    return Json{{"name", board.name}, {"core", board.target.name()}, {"summary", board.summary}, {"memories", memories}};
+    return Json{
+        {"name", board.name}, {"core", board.target.name()}, {"summary", board.summary}, {"memories", memories}};
   });
   return to_text(json);
 }

@@ -26,7 +26,9 @@ Json checked_call_json(const CompiledEntry& entry, const CheckedCall& call) {
     outputs.push_back(output);
   }
   return {{"method", entry.method},
-          {"status", call.comparisons.empty() ? "ran" : call.passed() ? "pass" : "fail"},
+          {"status", call.comparisons.empty() ? "ran"
+                     : call.passed()          ? "pass"
+                                              : "fail"},
           {"instructions", or_null(call.result.instructions)},
           {"stack_used", or_null(call.result.stack_used)},
           {"outputs", outputs}};
@@ -81,8 +83,8 @@ std::string run_report_json(const RunReport& report) {
   json["ram"] = {{"arena", arena_bytes(model)}, {"stack", 0}, {"static", 0}, {"total", arena_bytes(model)}};
   if (report.firmware) add_firmware_json(json, *report.firmware);
   json["kernels"] = json_list(model.kernels, [](const Kernel& kernel) { return kernel.name; });
-  json["calls"] =
-      json_list(report.calls, [&](const CheckedCall& call) { return checked_call_json(model.entries[call.entry], call); });
+  json["calls"] = json_list(
+      report.calls, [&](const CheckedCall& call) { return checked_call_json(model.entries[call.entry], call); });
   if (!report.calls.empty() && !report.calls.back().result.steps.empty()) {
     json["steps"] = traced_steps_json(model.entries[report.calls.back().entry], report.calls.back().result);
   }

@@ -38,7 +38,8 @@ std::string first_values(const Array& array) {
 }
 
 std::string comparison_text(const Comparison& comparison) {
-  const std::string tolerance = fmt::format("atol {:.4g}, rtol {:.4g}", comparison.tolerance.atol, comparison.tolerance.rtol);
+  const std::string tolerance =
+      fmt::format("atol {:.4g}, rtol {:.4g}", comparison.tolerance.atol, comparison.tolerance.rtol);
   std::string error = fmt::format("{:.4g}", comparison.error);
   if (comparison.error_in_steps) error += fmt::format(" ({:.3g} quantisation steps)", *comparison.error_in_steps);
   if (comparison.passed()) {
@@ -52,7 +53,8 @@ std::string comparison_text(const Comparison& comparison) {
 void add_outputs(Table& table, const RunReport& report) {
   for (size_t k = 0; k < report.calls.size(); ++k) {
     const CheckedCall& call = report.calls[k];
-    const std::string prefix = report.calls.size() > 1 ? fmt::format("{} {} ", report.calls_are_cases ? "case" : "call", k) : "";
+    const std::string prefix =
+        report.calls.size() > 1 ? fmt::format("{} {} ", report.calls_are_cases ? "case" : "call", k) : "";
     for (size_t i = 0; i < call.result.outputs.size(); ++i) {
       const Array& output = call.result.outputs[i];
       table.add({fmt::format("{}output {}", prefix, i),
@@ -77,7 +79,8 @@ void add_sizes(Table& table, const Firmware& firmware, const RunReport& report) 
                                 with_commas(firmware.static_bytes))});
   table.add({"ELF", short_path(firmware.path)});
   if (!firmware.image_path.empty()) {
-    table.add({"image", fmt::format("{}, for {:#010x}", short_path(firmware.image_path), *firmware.settings.image_address)});
+    table.add(
+        {"image", fmt::format("{}, for {:#010x}", short_path(firmware.image_path), *firmware.settings.image_address)});
   }
 }
 
@@ -113,8 +116,8 @@ std::string run_report_text(const RunReport& report, const Style& style) {
 
   std::string status(report.status());
   for (char& letter : status) letter = static_cast<char>(std::toupper(letter));
-  text += fmt::format("{} {} {}", status == "FAIL" ? style.bad(status) : style.good(status), last != nullptr ? "on" : "for",
-                      report.target.name());
+  text += fmt::format("{} {} {}", status == "FAIL" ? style.bad(status) : style.good(status),
+                      last != nullptr ? "on" : "for", report.target.name());
   if (report.firmware) {
     const BuildSettings& settings = report.firmware->settings;
     text += printable(fmt::format(" ({}, {}, {})", settings.board.name, settings.toolchain, settings.build_type));
@@ -122,7 +125,8 @@ std::string run_report_text(const RunReport& report, const Style& style) {
 
   Table table({left(), left()});
   add_outputs(table, report);
-  if (last != nullptr && last->result.instructions) table.add({"instructions", with_commas(*last->result.instructions)});
+  if (last != nullptr && last->result.instructions)
+    table.add({"instructions", with_commas(*last->result.instructions)});
   if (report.firmware) {
     add_sizes(table, *report.firmware, report);
   } else {

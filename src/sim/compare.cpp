@@ -37,7 +37,8 @@ Comparison compare(const Port& port, const Array& got, const Array& expected, co
       comparison.error = error;
     }
   }
-  if (port.quantization) comparison.error_in_steps = comparison.error / (is_float(dtype) ? port.quantization->scale : 1);
+  if (port.quantization)
+    comparison.error_in_steps = comparison.error / (is_float(dtype) ? port.quantization->scale : 1);
   return comparison;
 }
 

@@ -25,7 +25,9 @@ class GuardedRegion {
   void fill() { std::memset(memory().data, runner::kFillByte, size_); }
 
   bool guards_are_whole() {
-    const auto is_whole = [](ByteSpan guard) { return std::ranges::count(guard, runner::kFillByte) == runner::kGuardBytes; };
+    const auto is_whole = [](ByteSpan guard) {
+      return std::ranges::count(guard, runner::kFillByte) == runner::kGuardBytes;
+    };
     ASAN_UNPOISON_MEMORY_REGION(bytes_.data(), bytes_.size());
     const bool whole =
         is_whole(ByteSpan(bytes_).first(runner::kGuardBytes)) && is_whole(ByteSpan(bytes_).last(runner::kGuardBytes));
@@ -58,8 +60,8 @@ class HostRun {
       if (kernel.native == nullptr) unsupported("the kernel {} cannot run on the host", kernel.name);
       kernels_.push_back({kernel.id(), kernel.native});
     }
-    const ptekit_config config = {compiled.image.data(), kernels_.data(), kernels_.size(),
-                                  {arena_.memory(), state_.memory()}};
+    const ptekit_config config = {
+        compiled.image.data(), kernels_.data(), kernels_.size(), {arena_.memory(), state_.memory()}};
     require_ok(ptekit_init(&model_, &config));
   }
 

@@ -41,12 +41,12 @@ std::vector<Array> fit_case_tensors(std::string_view side, const std::vector<Arr
   return fitted;
 }
 
-class Planner {
+class RunPlanner {
  public:
-  Planner(const Program& program, const PlanRequest& request)
+  RunPlanner(const Program& program, const PlanRequest& request)
       : program_(program), request_(request), options_(request.options) {}
 
-  Plan plan() {
+  RunPlan plan() {
     const bool gives_tensors = !request_.input_files.empty() || !request_.expected_files.empty();
     if (request_.purpose != Purpose::Run) {
       request_library_entries();
@@ -57,7 +57,7 @@ class Planner {
     }
     if (request_.purpose != Purpose::Generate && !options_.int8_io) request_cases();
 
-    Plan plan{.model = compile(program_, options_)};
+    RunPlan plan{.model = compile(program_, options_)};
     for (const auto& [entry, test] : cases_) {
       concerning(fmt::format("test case {}", plan.cases.size()), [&, &entry = entry, &test = test] {
         const CompiledEntry& ports = plan.model.entries[entry];
@@ -74,8 +74,9 @@ class Planner {
   uint32_t entry_for(const Method& method, InputShapes shapes) {
     if (shapes == declared_shapes(method)) shapes.clear();
     std::vector<EntryRequest>& entries = options_.entries;
-    const auto same = std::ranges::find_if(
-        entries, [&](const EntryRequest& entry) { return entry.method == method.name && entry.input_shapes == shapes; });
+    const auto same = std::ranges::find_if(entries, [&](const EntryRequest& entry) {
+      return entry.method == method.name && entry.input_shapes == shapes;
+    });
     if (same != entries.end()) return same - entries.begin();
     entries.push_back({method.name, shapes});
     return entries.size() - 1;
@@ -97,7 +98,8 @@ class Planner {
   std::vector<const TestSuite*> suites() const {
     std::vector<const TestSuite*> chosen;
     for (const TestSuite& suite : program_.test_suites) {
-      if (!suite.cases.empty() && (request_.method.empty() || suite.method == request_.method)) chosen.push_back(&suite);
+      if (!suite.cases.empty() && (request_.method.empty() || suite.method == request_.method))
+        chosen.push_back(&suite);
     }
     return chosen;
   }
@@ -144,7 +146,8 @@ class Planner {
     const std::vector<std::optional<Path>> no_files(method.inputs.size());
     if (request_.input_files.empty()) {
       // Without inputs, the expected outputs tell how many calls are wanted.
-      const size_t calls = std::max(sets.size(), request_.expected_files.size() / std::max<size_t>(method.outputs.size(), 1));
+      const size_t calls =
+          std::max(sets.size(), request_.expected_files.size() / std::max<size_t>(method.outputs.size(), 1));
       for (size_t k = 0; k < calls; ++k) files_.push_back({entry_for(method, sets[k % sets.size()]), no_files});
       return;
     }
@@ -182,7 +185,8 @@ class Planner {
                   files_.size(), outputs * files_.size(), expected.size());
       }
       Call call{files.entry};
-      for (size_t i = 0; i < entry.inputs.size(); ++i) call.inputs.push_back(read_input(entry.inputs[i], i, files.inputs.at(i)));
+      for (size_t i = 0; i < entry.inputs.size(); ++i)
+        call.inputs.push_back(read_input(entry.inputs[i], i, files.inputs.at(i)));
       for (size_t i = 0; i < outputs && !expected.empty(); ++i) {
         call.expected.push_back(read_tensor(expected[calls.size() * outputs + i], entry.outputs[i].type));
       }
@@ -200,7 +204,7 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Program& program, const PlanRequest& request) { return Planner(program, request).plan(); }
+RunPlan make_plan(const Program& program, const PlanRequest& request) { return RunPlanner(program, request).plan(); }
 
 Array default_input(const Port& port) {
   if (port.fixed_value) return {port.type, *port.fixed_value};

@@ -24,14 +24,14 @@ struct PlanRequest {
   std::vector<std::string> expected_files;
 };
 
-struct Plan {
+struct RunPlan {
   CompiledModel model;
   std::vector<Call> cases;  // of a bundle
   std::vector<Call> calls;  // that a run makes
   bool calls_are_cases = false;
 };
 
-Plan make_plan(const Program& program, const PlanRequest& request);
+RunPlan make_plan(const Program& program, const PlanRequest& request);
 
 // The port's fixed value, else all ones.
 Array default_input(const Port& port);

@@ -27,14 +27,20 @@ std::vector<std::string> plain_qemu_command(const Board& board, const Path& elf)
     unsupported("the board {} names no QEMU machine, so it can be built for but not run", printable(board.name));
   }
   std::vector<std::string> command = {require_program({"qemu-system-arm"}, "qemu-system-arm"),
-                                      "-M", board.qemu_machine, "-nodefaults", "-display", "none",
-                                      "-semihosting", "-kernel", elf};
+                                      "-M",
+                                      board.qemu_machine,
+                                      "-nodefaults",
+                                      "-display",
+                                      "none",
+                                      "-semihosting",
+                                      "-kernel",
+                                      elf};
   for (const std::string& property : board.qemu_properties) command.insert(command.end(), {"-global", property});
   return command;
 }
 
-std::vector<CallResult> run_on_qemu(const Firmware& firmware, const CompiledModel& model, const std::vector<Call>& calls,
-                                    Seconds timeout) {
+std::vector<CallResult> run_on_qemu(const Firmware& firmware, const CompiledModel& model,
+                                    const std::vector<Call>& calls, Seconds timeout) {
   // QEMU works on private copies, under names that need no quoting.
   const BuildSettings& settings = firmware.settings;
   std::vector<std::string> command = plain_qemu_command(settings.board, "runner.elf");

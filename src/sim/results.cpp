@@ -57,10 +57,11 @@ std::string describe_fault(const runner::Record& fault) {
   if (record.kind == runner::kRefused) fail_on_refusal(status, firmware, model);
   if (record.kind == runner::kFailed) fail_in_step(entry, record.step, status);
   if (record.kind == runner::kGuardBroken) fail_on_guard(static_cast<runner::Guard>(record.code));
-  if (record.kind != runner::kFault) fail(ExitCode::Faulted, "the firmware sent a record of kind {} out of turn", record.kind);
-  fail(ExitCode::Faulted, "the firmware faulted: {} at PC {:#010x} in {}, during {}; the ELF is {}", describe_fault(record),
-       record.pc, printable(firmware.elf.describe_address(record.pc)), describe_step(entry, record.step),
-       printable(firmware.path.string()));
+  if (record.kind != runner::kFault)
+    fail(ExitCode::Faulted, "the firmware sent a record of kind {} out of turn", record.kind);
+  fail(ExitCode::Faulted, "the firmware faulted: {} at PC {:#010x} in {}, during {}; the ELF is {}",
+       describe_fault(record), record.pc, printable(firmware.elf.describe_address(record.pc)),
+       describe_step(entry, record.step), printable(firmware.path.string()));
 }
 
 void add_count(std::optional<uint64_t>& sum, std::optional<uint64_t> count) {

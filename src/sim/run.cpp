@@ -15,12 +15,15 @@ void fail_in_step(const CompiledEntry& entry, int32_t step, ptekit_status status
 }
 
 void fail_on_guard(runner::Guard guard) {
-  const char* what = guard == runner::kStackGuard ? "its stack" : guard == runner::kArenaGuard ? "the arena" : "the state";
+  const char* what = guard == runner::kStackGuard   ? "its stack"
+                     : guard == runner::kArenaGuard ? "the arena"
+                                                    : "the state";
   fail(ExitCode::Faulted, "the model wrote outside {}; this is a fault in ptekit, so please report it", what);
 }
 
 void fail_on_timeout(Seconds timeout) {
-  fail(ExitCode::Faulted, "the run timed out after {:g} s; if the model is only slow, raise --timeout", timeout.count());
+  fail(ExitCode::Faulted, "the run timed out after {:g} s; if the model is only slow, raise --timeout",
+       timeout.count());
 }
 
 }  // namespace ptekit

@@ -63,7 +63,8 @@ InputShapes parse_input_shapes(const Method& method, std::string_view text) {
     }
     const auto& inputs = given.size() == all.size() ? all : given.size() == dynamic.size() ? dynamic : tensors;
     if (given.size() != inputs.size()) {
-      bad_input("{} shapes for {} tensor inputs; give one for each, with colons between them", given.size(), tensors.size());
+      bad_input("{} shapes for {} tensor inputs; give one for each, with colons between them", given.size(),
+                tensors.size());
     }
     InputShapes shapes = declared_shapes(method);
     for (size_t i = 0; i < given.size(); ++i) {

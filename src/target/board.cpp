@@ -22,7 +22,8 @@ class BoardTable {
     if (table_ == nullptr) bad_input("line {}: {} must be a table", node.source().begin.line, prefix_);
     if (!prefix_.empty()) prefix_ += '.';
     for (const auto& [key, value] : *table_) {
-      if (std::ranges::find(keys, key.str()) == keys.end()) refuse(key.str(), "unknown key; the keys are " + join(keys));
+      if (std::ranges::find(keys, key.str()) == keys.end())
+        refuse(key.str(), "unknown key; the keys are " + join(keys));
     }
   }
 
@@ -90,7 +91,8 @@ void read_memories(const BoardTable& file, Board& board) {
     if (memory.size == 0 || memory.end() > kAddressSpace) table.refuse("size", "must be above 0 and end below 4 GiB");
     for (const BoardMemory& other : board.memories) {
       if (other.name == memory.name) table.refuse("name", "another memory has this name");
-      if (other.address < memory.end() && memory.address < other.end()) table.refuse("address", "overlaps " + other.name);
+      if (other.address < memory.end() && memory.address < other.end())
+        table.refuse("address", "overlaps " + other.name);
     }
     board.memories.push_back(memory);
   }

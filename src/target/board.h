@@ -27,9 +27,9 @@ struct BoardCounter {
 };
 
 struct Board {
-  std::string name;       // as --board takes it: a shipped board's name, or the absolute path of a file
+  std::string name;  // as --board takes it: a shipped board's name, or the absolute path of a file
   std::string summary;
-  uint64_t digest = 0;    // of the file
+  uint64_t digest = 0;  // of the file
   Target target;
   std::vector<BoardMemory> memories;
 

@@ -41,7 +41,7 @@ const Core& find_core(std::string_view name) {
 
 void apply_suffix(Target& target, const std::string& suffix) {
   if (suffix == "nofp") {
-    target.fpu = Fpu::None;
+    target.fpu = Fpu::Absent;
     target.helium = std::min(target.helium, Helium::Integer);
   } else if (suffix == "nofp.dp") {
     if (target.core.architecture == Architecture::V81MMainline) {
@@ -49,7 +49,7 @@ void apply_suffix(Target& target, const std::string& suffix) {
     }
     target.fpu = std::min(target.fpu, Fpu::Single);
   } else if (suffix == "nomve") {
-    target.helium = Helium::None;
+    target.helium = Helium::Absent;
   } else if (suffix == "nomve.fp") {
     target.helium = std::min(target.helium, Helium::Integer);
   } else if (suffix == "nodsp") {
@@ -57,7 +57,7 @@ void apply_suffix(Target& target, const std::string& suffix) {
       bad_input("a {} always has the DSP instructions; use cortex-m3 to build without them", target.core.name);
     }
     target.dsp = false;
-    target.helium = Helium::None;
+    target.helium = Helium::Absent;
   } else if (suffix != "int8") {  // ExecuTorch's exporter names its targets with +int8
     bad_input("unknown target suffix '+{}'; the suffixes are +nodsp, +nofp, +nofp.dp, +nomve and +nomve.fp",
               printable(suffix));
@@ -65,10 +65,10 @@ void apply_suffix(Target& target, const std::string& suffix) {
 }
 
 void apply_float_abi(Target& target, std::string_view abi) {
-  const bool has_registers = target.fpu != Fpu::None || target.helium != Helium::None;
+  const bool has_registers = target.fpu != Fpu::Absent || target.helium != Helium::Absent;
   if (abi == "soft" || (abi.empty() && !has_registers)) {
-    target.fpu = Fpu::None;
-    target.helium = Helium::None;
+    target.fpu = Fpu::Absent;
+    target.helium = Helium::Absent;
     return;
   }
   if (!abi.empty() && abi != "hard" && abi != "softfp") {
@@ -86,12 +86,12 @@ std::string Target::suffixes() const {
   std::string text;
   if (core.dsp && !dsp) {
     text += "+nodsp";
-  } else if (core.helium != Helium::None && helium == Helium::None) {
+  } else if (core.helium != Helium::Absent && helium == Helium::Absent) {
     text += "+nomve";
-  } else if (helium != core.helium && fpu != Fpu::None) {
+  } else if (helium != core.helium && fpu != Fpu::Absent) {
     text += "+nomve.fp";
   }
-  if (fpu != core.fpu) text += fpu == Fpu::None ? "+nofp" : "+nofp.dp";
+  if (fpu != core.fpu) text += fpu == Fpu::Absent ? "+nofp" : "+nofp.dp";
   return text;
 }
 
@@ -102,8 +102,8 @@ Features Target::features() const {
   return {.thumb1 = thumb1,
           .thumb2 = !thumb1 && !is_host(),
           .dsp = dsp,
-          .fpu = fpu != Fpu::None,
-          .mve = helium != Helium::None,
+          .fpu = fpu != Fpu::Absent,
+          .mve = helium != Helium::Absent,
           .mve_float = helium == Helium::Float};
 }
 

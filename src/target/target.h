@@ -12,8 +12,8 @@
 namespace ptekit {
 
 enum class Architecture { Host, V6M, V7M, V7EM, V8MBaseline, V8MMainline, V81MMainline };
-enum class Fpu { None, Single, Double };
-enum class Helium { None, Integer, Float };
+enum class Fpu { Absent, Single, Double };
+enum class Helium { Absent, Integer, Float };
 enum class FloatAbi { Soft, SoftFp, Hard };
 
 // With every optional part fitted.
@@ -21,16 +21,16 @@ struct Core {
   std::string_view name;
   Architecture architecture = Architecture::Host;
   bool dsp = false;
-  Fpu fpu = Fpu::None;
-  Helium helium = Helium::None;
+  Fpu fpu = Fpu::Absent;
+  Helium helium = Helium::Absent;
 };
 
 // The parts that are in use: under the soft float ABI, that is neither the FPU nor Helium.
 struct Target {
   Core core;
   bool dsp = false;
-  Fpu fpu = Fpu::None;
-  Helium helium = Helium::None;
+  Fpu fpu = Fpu::Absent;
+  Helium helium = Helium::Absent;
   FloatAbi float_abi = FloatAbi::Soft;
 
   bool is_host() const { return core.architecture == Architecture::Host; }
