@@ -87,10 +87,10 @@ void append_case_tensor(Bytes& out, const TensorType& type, ByteSpan bytes) {
 
 }  // namespace
 
-Bytes encode_cases(const CompiledModel& model, const std::vector<Call>& calls, const ToleranceRequest& request) {
+Bytes encode_cases(const CompiledModel& model, const std::vector<ModelCall>& calls, const ToleranceRequest& request) {
   Bytes out;
   if (!calls.empty()) append_value(out, static_cast<uint32_t>(calls.size()));
-  for (const Call& call : calls) {
+  for (const ModelCall& call : calls) {
     append_value(out, runner::CaseHeader{call.entry, static_cast<uint32_t>(call.inputs.size()),
                                          static_cast<uint32_t>(call.expected.size())});
     for (const Array& input : call.inputs) append_case_tensor(out, input.type, input.data);

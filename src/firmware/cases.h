@@ -6,13 +6,13 @@
 namespace ptekit {
 
 // The arrays have exactly the types of the entry point's ports.
-struct Call {
+struct ModelCall {
   uint32_t entry = 0;
   std::vector<Array> inputs;
   std::vector<Array> expected;  // empty if there is nothing to compare with
 };
 
 // In the format of runner/protocol.h, which makes the device accept just what Tolerance does. No calls give no bytes.
-Bytes encode_cases(const CompiledModel& model, const std::vector<Call>& calls, const ToleranceRequest& request);
+Bytes encode_cases(const CompiledModel& model, const std::vector<ModelCall>& calls, const ToleranceRequest& request);
 
 }  // namespace ptekit

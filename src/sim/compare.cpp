@@ -44,7 +44,7 @@ Comparison compare(const Port& port, const Array& got, const Array& expected, co
 
 bool CheckedCall::passed() const { return std::ranges::all_of(comparisons, &Comparison::passed); }
 
-std::vector<CheckedCall> check_calls(const CompiledModel& model, const std::vector<Call>& calls,
+std::vector<CheckedCall> check_calls(const CompiledModel& model, const std::vector<ModelCall>& calls,
                                      std::vector<CallResult> results, const ToleranceRequest& request) {
   std::vector<CheckedCall> checked;
   for (size_t k = 0; k < calls.size(); ++k) {

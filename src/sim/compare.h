@@ -32,7 +32,7 @@ struct CheckedCall {
   bool passed() const;
 };
 
-std::vector<CheckedCall> check_calls(const CompiledModel& model, const std::vector<Call>& calls,
+std::vector<CheckedCall> check_calls(const CompiledModel& model, const std::vector<ModelCall>& calls,
                                      std::vector<CallResult> results, const ToleranceRequest& request);
 
 }  // namespace ptekit

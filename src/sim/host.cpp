@@ -65,7 +65,7 @@ class HostRun {
     require_ok(ptekit_init(&model_, &config));
   }
 
-  CallResult make(const Call& call, bool trace) {
+  CallResult make(const ModelCall& call, bool trace) {
     const CompiledEntry& entry = compiled_.entries.at(call.entry);
     ptekit_tensor tensor;
     arena_.fill();
@@ -104,12 +104,12 @@ class HostRun {
 
 }  // namespace
 
-std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<Call>& calls, Seconds timeout,
+std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<ModelCall>& calls, Seconds timeout,
                                     bool trace) {
   HostRun run(model, timeout);
   std::vector<CallResult> results;
   results.reserve(calls.size());
-  for (const Call& call : calls) results.push_back(run.make(call, trace));
+  for (const ModelCall& call : calls) results.push_back(run.make(call, trace));
   return results;
 }
 

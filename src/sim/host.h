@@ -7,7 +7,7 @@ namespace ptekit {
 
 // The model must be compiled for the default Features. It touches no file, so a fuzzer can call it. Throws Faulted if
 // a step fails, writes outside a region or ends after the timeout.
-std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<Call>& calls,
+std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<ModelCall>& calls,
                                     Seconds timeout = kDefaultTimeout, bool trace = false);
 
 }  // namespace ptekit

@@ -174,8 +174,8 @@ class RunPlanner {
     return input;
   }
 
-  std::vector<Call> read_calls(const CompiledModel& model) const {
-    std::vector<Call> calls;
+  std::vector<ModelCall> read_calls(const CompiledModel& model) const {
+    std::vector<ModelCall> calls;
     const std::vector<std::string>& expected = request_.expected_files;
     for (const CallFiles& files : files_) {
       const CompiledEntry& entry = model.entries[files.entry];
@@ -184,7 +184,7 @@ class RunPlanner {
         bad_input("{} call(s) give {} output(s), and --expect names {} file(s); give one for each output of each call",
                   files_.size(), outputs * files_.size(), expected.size());
       }
-      Call call{files.entry};
+      ModelCall call{files.entry};
       for (size_t i = 0; i < entry.inputs.size(); ++i)
         call.inputs.push_back(read_input(entry.inputs[i], i, files.inputs.at(i)));
       for (size_t i = 0; i < outputs && !expected.empty(); ++i) {

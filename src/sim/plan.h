@@ -26,8 +26,8 @@ struct PlanRequest {
 
 struct RunPlan {
   CompiledModel model;
-  std::vector<Call> cases;  // of a bundle
-  std::vector<Call> calls;  // that a run makes
+  std::vector<ModelCall> cases;  // of a bundle
+  std::vector<ModelCall> calls;  // that a run makes
   bool calls_are_cases = false;
 };
 

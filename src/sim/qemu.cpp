@@ -10,10 +10,10 @@ namespace {
 
 constexpr int kTimeShift = 7;  // an instruction takes 2^7 ns
 
-Bytes encode_job(const std::vector<Call>& calls) {
+Bytes encode_job(const std::vector<ModelCall>& calls) {
   Bytes job;
   append_value(job, static_cast<uint32_t>(calls.size()));
-  for (const Call& call : calls) {
+  for (const ModelCall& call : calls) {
     append_value(job, call.entry);
     for (const Array& input : call.inputs) append(job, input.data);
   }
@@ -40,7 +40,7 @@ std::vector<std::string> plain_qemu_command(const Board& board, const Path& elf)
 }
 
 std::vector<CallResult> run_on_qemu(const Firmware& firmware, const CompiledModel& model,
-                                    const std::vector<Call>& calls, Seconds timeout) {
+                                    const std::vector<ModelCall>& calls, Seconds timeout) {
   // QEMU works on private copies, under names that need no quoting.
   const BuildSettings& settings = firmware.settings;
   std::vector<std::string> command = plain_qemu_command(settings.board, "runner.elf");

@@ -10,7 +10,7 @@ namespace ptekit {
 
 // Throws Faulted unless the runner reports every call and then its own end.
 std::vector<CallResult> run_on_qemu(const Firmware& firmware, const CompiledModel& model,
-                                    const std::vector<Call>& calls, Seconds timeout = kDefaultTimeout);
+                                    const std::vector<ModelCall>& calls, Seconds timeout = kDefaultTimeout);
 
 // Runs an ELF with semihosting and nothing of ptekit's. Throws Unsupported for a board that QEMU lacks.
 std::vector<std::string> plain_qemu_command(const Board& board, const Path& elf);

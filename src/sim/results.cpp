@@ -71,7 +71,7 @@ void add_count(std::optional<uint64_t>& sum, std::optional<uint64_t> count) {
 }  // namespace
 
 std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firmware& firmware,
-                                                    const CompiledModel& model, const std::vector<Call>& calls,
+                                                    const CompiledModel& model, const std::vector<ModelCall>& calls,
                                                     std::optional<double> ticks_per_instruction) {
   uint64_t overhead = 0;
   const auto instructions = [&](uint64_t ticks) -> std::optional<uint64_t> {

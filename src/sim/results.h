@@ -8,7 +8,7 @@ namespace ptekit {
 
 // Throws for a record that tells of a failure. Returns nothing if the records stop short of the runner's end.
 std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firmware& firmware,
-                                                    const CompiledModel& model, const std::vector<Call>& calls,
+                                                    const CompiledModel& model, const std::vector<ModelCall>& calls,
                                                     std::optional<double> ticks_per_instruction);
 
 }  // namespace ptekit

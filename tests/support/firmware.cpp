@@ -21,7 +21,7 @@ std::vector<Array> run_program(const Program& program, const std::string& target
 
   BuildSettings settings{.target = parse_target(target), .toolchain = toolchain};
   const CompiledModel model = compile(read, {.features = settings.target.features(), .entries = {entry}});
-  Call call;
+  ModelCall call;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const TensorType& type = model.entries[0].inputs[i].type;
     if (inputs[i].type.dtype != type.dtype || inputs[i].type.shape != type.shape) {
