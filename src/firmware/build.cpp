@@ -87,6 +87,7 @@ bool holds_bytes(const ElfFile& elf, std::string_view name, ByteSpan bytes) {
 void write_runner_files(const CompiledModel& model, ByteSpan cases, const BuildSettings& settings,
                         const BuildFolder& folder) {
   const Path generated = folder.path() / "generated";
+  std::filesystem::remove(folder.path() / "ptekit_runner.elf");  // a failed build must not leave another model's
   write_files(generated, {{"runner.ld", linker_script(model, cases.size(), settings)},
                           {"toolchain.cmake", toolchain_file(folder.toolchain())},
                           {"image.o", image_object(model, cases, settings)}});
@@ -107,7 +108,6 @@ Firmware build_firmware(const CompiledModel& model, ByteSpan cases, const BuildS
   const Path& path = folder.path();
 
   // Linking anew each time is cheap, and no file's date can then make a result stale.
-  std::filesystem::remove(path / "ptekit_runner.elf");
   std::filesystem::remove(path / "linked_runner");
   write_runner_files(model, cases, settings, folder);
   if (!std::filesystem::exists(path / "build.ninja") || !std::filesystem::exists(path / "CMakeCache.txt")) {

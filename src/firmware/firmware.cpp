@@ -43,9 +43,11 @@ Firmware read_firmware(ByteSpan bytes) {
 void measure(Firmware& firmware) {
   const ElfFile& elf = firmware.elf;
   const Board& board = firmware.settings.board;
-  const uint32_t data = address_of(elf, "ptekit_data_end") - address_of(elf, "ptekit_library_data");
+  const auto span = [&](const char* start, const char* end) { return address_of(elf, end) - address_of(elf, start); };
+  const uint32_t data = span("ptekit_library_data", "ptekit_data_end");
   firmware.code_bytes = section_size(elf, ".text") + section_size(elf, ".rodata") + data;
-  firmware.static_bytes = data + address_of(elf, "ptekit_runner_bss") - address_of(elf, "ptekit_bss_start");
+  firmware.static_bytes =
+      data + span("ptekit_bss_start", "ptekit_runner_bss") + span("ptekit_library_bss", "ptekit_bss_end");
   firmware.stack_bytes = read_at<uint32_t>(firmware.bytes, link_settings_offset(elf), "the stack bound");
   firmware.arena_bytes = read_at<uint32_t>(firmware.bytes, link_settings_offset(elf) + 4, "the arena's size");
   for (const BoardMemory& memory : board.memories) {

@@ -95,9 +95,10 @@ SECTIONS {{
   .bss (NOLOAD) : ALIGN(8) {{
     ptekit_bss_start = .;
     *(.bss.ptekit_model)
-    EXCLUDE_FILE(*linked_runner.dir*) *(.bss .bss.* COMMON)
     ptekit_runner_bss = .;
-    *(.bss .bss.*)
+    *linked_runner.dir*(.bss .bss.*)
+    ptekit_library_bss = .;
+    *(.bss .bss.* COMMON)
     . = ALIGN(4);
     ptekit_bss_end = .;
   }} > in_{data} AT> in_{data}
