@@ -1,6 +1,8 @@
 // Replays plans byte by byte, to prove that none lets a live byte be overwritten.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "compile/passes.h"
 #include "support/random.h"
 

@@ -1,0 +1,56 @@
+#include "support/suites.h"
+
+#include <algorithm>
+
+#include "firmware/build.h"
+#include "sim/host.h"
+#include "sim/qemu.h"
+#include "support/paths.h"
+
+namespace ptekit::testing {
+namespace {
+
+std::string first_difference(const Array& got, const Array& wanted) {
+  if (got.type.dtype != wanted.type.dtype || got.type.shape != wanted.type.shape) {
+    return fmt::format("{} instead of {}", to_string(got.type), to_string(wanted.type));
+  }
+  const Bytes expected = reordered(wanted, got.type.dim_order).data;
+  if (got.data == expected) return "";
+  const int64_t at = (std::ranges::mismatch(got.data, expected).in1 - got.data.begin()) / size_of(got.type.dtype);
+  return fmt::format("element {} in memory is {}, not {}", at, element_at(got.type.dtype, got.data, at),
+                     element_at(got.type.dtype, expected, at));
+}
+
+}  // namespace
+
+::testing::AssertionResult gives_expected_bits(const Program& program, const std::string& target,
+                                               const std::string& toolchain) {
+  BuildSettings settings{.target = parse_target(target), .toolchain = toolchain};
+  const CompiledModel model = compile(program, {.features = settings.target.features()});
+  std::vector<ModelCall> calls;
+  for (const TestSuite& suite : program.test_suites) {
+    const auto entry = static_cast<uint32_t>(&find_method(program, suite.method) - program.methods.data());
+    for (const TestCase& test : suite.cases) calls.push_back({entry, test.inputs, test.expected});
+  }
+  if (calls.empty()) return ::testing::AssertionFailure() << "the program has no test case";
+
+  settings.board = load_board(std::string(kDefaultBoard));
+  const std::vector<CallResult> results =
+      settings.target.is_host()
+          ? run_on_host(model, calls)
+          : run_on_qemu(build_firmware(model, {}, settings, {shared_build_root()}), model, calls, Seconds(120));
+
+  std::string failures;
+  for (size_t i = 0; i < calls.size(); ++i) {
+    const CompiledEntry& entry = model.entries[calls[i].entry];
+    for (size_t output = 0; output < entry.outputs.size(); ++output) {
+      const std::string difference = first_difference(results.at(i).outputs.at(output), calls[i].expected.at(output));
+      if (difference.empty()) continue;
+      failures += fmt::format("\n{} ({}), output {}: {}", entry.method,
+                              entry.steps.empty() ? "" : entry.steps.back().kernel, output, difference);
+    }
+  }
+  return failures.empty() ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << failures;
+}
+
+}  // namespace ptekit::testing

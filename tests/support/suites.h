@@ -1,0 +1,14 @@
+// Checks a program against its own test suites, bit for bit, in one build and one run.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "graph/program.h"
+
+namespace ptekit::testing {
+
+// The target may be "host". Cases run in order, so state carries from one to the next.
+::testing::AssertionResult gives_expected_bits(const Program& program, const std::string& target,
+                                               const std::string& toolchain = "gcc");
+
+}  // namespace ptekit::testing
