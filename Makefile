@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
 	-DCMAKE_UNITY_BUILD=$(UNITY) $(CMAKE_FLAGS)
 
-.PHONY: all demo test clean
+.PHONY: all demo test test-export clean
 
 all:
 	scripts/install-packages build
@@ -21,6 +21,11 @@ test:
 	$(CONFIGURE) -DPTEKIT_TESTS=ON
 	cmake --build build
 	ctest --test-dir build --output-on-failure --parallel "$$(nproc)"
+
+# Apart from `make test`, since it downloads PyTorch.
+test-export:
+	scripts/install-packages build run export
+	scripts/test-export
 
 clean:
 	rm -rf build

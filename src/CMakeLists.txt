@@ -21,8 +21,11 @@ ptekit_layer(firmware USES ptekit_compile ptekit_target)
 ptekit_layer(npu USES ptekit_format)
 ptekit_layer(sim USES ptekit_firmware ptekit_npu)
 
+ptekit_layer(export USES ptekit_target)
+target_link_libraries(ptekit_export PRIVATE nlohmann_json::nlohmann_json)
+
 ptekit_layer(analyse USES ptekit_compile)
-ptekit_layer(report USES ptekit_analyse ptekit_sim nlohmann_json::nlohmann_json)
+ptekit_layer(report USES ptekit_analyse ptekit_export ptekit_sim nlohmann_json::nlohmann_json)
 
 ptekit_layer(cli USES
   ptekit_report

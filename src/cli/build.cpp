@@ -23,11 +23,14 @@ void copy_firmware_to(const Path& folder, const CompiledModel& model, Firmware& 
 ExitCode build_model(const BuildArguments& arguments, const Invocation& invocation) {
   const BuildSettings settings = arguments.runner.settings(arguments.model, arguments.model.choose_target());
   if (settings.target.is_host()) bad_input("the host target has no firmware; use 'ptekit run', or name a Cortex-M");
-  const RunPlan plan = arguments.model.plan(settings.target, {.purpose = Purpose::Build});
+  const PlannedModel plan =
+      arguments.model.plan(settings.target, {.purpose = Purpose::Build}, arguments.runner.build_root);
   Firmware firmware =
       concerning(printable(arguments.model.model), [&] { return arguments.runner.build(plan, settings); });
   if (!arguments.output.empty()) copy_firmware_to(std::filesystem::absolute(arguments.output), plan.model, firmware);
-  return print_run_report({settings.target, plan.model, std::move(firmware)}, invocation);
+  return print_run_report(
+      {.target = settings.target, .model = plan.model, .firmware = std::move(firmware), .exported = plan.exported},
+      invocation);
 }
 
 }  // namespace

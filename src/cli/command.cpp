@@ -7,6 +7,7 @@
 
 #include "base/install.h"
 #include "base/text.h"
+#include "cli/run_sh.h"
 
 namespace ptekit {
 namespace {
@@ -102,11 +103,13 @@ Option Command::option(const std::string& name, std::vector<std::string>& values
   return Option(app_->add_option_function<std::string>(name, take, help)->trigger_on_parse());
 }
 
-ExitCode run_command_line(const std::vector<Subcommand>& subcommands, std::vector<std::string> arguments) {
+ExitCode run_command_line(const std::vector<Subcommand>& subcommands, const std::vector<std::string>& arguments) {
   // Known before parsing, so that a bad command line is reported as JSON too.
   Invocation invocation{.json = std::ranges::find(arguments, "--json") != arguments.end()};
   try {
-    const ExitCode code = parse_and_run(subcommands, std::move(arguments), invocation);
+    TranslatedArguments translated = translate_run_sh(arguments);
+    for (const std::string& note : translated.notes) fmt::print(stderr, "ptekit: note: {}\n", note);
+    const ExitCode code = parse_and_run(subcommands, std::move(translated.arguments), invocation);
     if (std::fflush(stdout) != 0) bad_input("cannot write to standard output: {}", std::strerror(errno));
     return code;
   } catch (const Error& error) {

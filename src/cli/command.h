@@ -69,6 +69,6 @@ struct Subcommand {
 };
 
 // Parses the arguments, without the program's name, and runs the subcommand that they choose.
-ExitCode run_command_line(const std::vector<Subcommand>& subcommands, std::vector<std::string> arguments);
+ExitCode run_command_line(const std::vector<Subcommand>& subcommands, const std::vector<std::string>& arguments);
 
 }  // namespace ptekit

@@ -20,7 +20,7 @@ struct GenerateArguments {
 void generate_for_runner(const GenerateArguments& arguments, const Target& target) {
   if (target.is_host()) bad_input("the runner is firmware; set PTEKIT_TARGET to a Cortex-M");
   const BuildSettings settings = arguments.runner.settings(arguments.model, target);
-  const RunPlan plan = arguments.model.plan(target, {.purpose = Purpose::Build});
+  const PlannedModel plan = arguments.model.plan(target, {.purpose = Purpose::Build}, arguments.runner.build_root);
   const Bytes cases = encode_cases(plan.model, plan.cases, arguments.runner.tolerance);
   const BuildFolder folder(arguments.output, FolderOwner::CMake, settings, !cases.empty());
   write_runner_files(plan.model, cases, settings, folder);
@@ -33,7 +33,7 @@ ExitCode generate_model(const GenerateArguments& arguments, const Invocation& in
     generate_for_runner(arguments, target);
     return ExitCode::Ok;
   }
-  const RunPlan plan = arguments.model.plan(target, {.purpose = Purpose::Generate});
+  const PlannedModel plan = arguments.model.plan(target, {.purpose = Purpose::Generate}, arguments.runner.build_root);
   const FileSet files = generate_library(plan.model, arguments.name, ImageForm::Source);
   write_library(arguments.output, files);
   const LibraryReport report{target, plan.model, arguments.output, arguments.name, files};

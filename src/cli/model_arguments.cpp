@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "format/model_file.h"
+#include "report/export_report.h"
 
 namespace ptekit {
 namespace {
@@ -15,10 +16,23 @@ uint32_t parse_32_bits(std::string_view flag, const std::string& text, std::stri
   return *value;
 }
 
+Exported export_and_save(const ExportRequest& request, const Path& copy) {
+  if (!copy.empty() && copy.extension() != ".pte" && copy.extension() != ".bpte") {
+    bad_input("--save-export {}: name a file that ends in .pte or .bpte", copy.string());
+  }
+  Exported exported = export_model(request);
+  fmt::print(stderr, "{}", export_text(exported));
+  if (!copy.empty()) {
+    const ModelFile bundle = read_model_file(exported.file);
+    write_if_changed(copy, copy.extension() == ".pte" ? bundle.layout.pte : bundle.bytes);
+  }
+  return exported;
+}
+
 }  // namespace
 
 void ModelArguments::declare(Command& command) {
-  command.positional("MODEL", model, "The .pte or .bpte file").required();
+  command.positional("MODEL", model, "The .pte or .bpte file, or a .py or .pt2 to export first").required();
   command.option("--target", target, "The core, as 'ptekit targets' lists them (default: cortex-m55)")
       .value_name("CORE");
   command.option("--float-abi", float_abi, "Default: hard, if the core has an FPU or Helium")
@@ -30,6 +44,9 @@ void ModelArguments::declare(Command& command) {
       .value_name("SHAPE");
   command.option("--io", io, "int8 drops the quantisation of inputs and outputs").one_of({"float", "int8"});
   command.option("--select-ops", select_ops, "Link every kernel of these operators too").value_name("OP,...");
+  exporting.declare(command);
+  command.flag("--bundle", bundle, "Link the test cases of an export into the firmware");
+  command.option("--save-export", save_export, "Keep the export as this .pte or .bpte").value_name("FILE");
 }
 
 Target ModelArguments::choose_target() const {
@@ -45,12 +62,22 @@ std::vector<std::string> ModelArguments::selected_ops() const {
   return names;
 }
 
-RunPlan ModelArguments::plan(const Target& chosen, PlanRequest request) const {
-  const Program program = load_model(model, {data_files.begin(), data_files.end()});
+PlannedModel ModelArguments::plan(const Target& chosen, PlanRequest request, const Path& build_root) const {
+  std::optional<Exported> exported;
+  if (is_pytorch_model(model)) {
+    // Always a bundle, so that one export serves every command.
+    exported = export_and_save(exporting.request(model, chosen.name(), build_root, true), save_export);
+  } else {
+    exporting.refuse_for(model);
+    if (!save_export.empty()) bad_input("{}: is exported already, so there is nothing for --save-export", model);
+  }
+  Program program = load_model(exported ? exported->file : Path(model), {data_files.begin(), data_files.end()});
+  const bool runs_cases = request.purpose == Purpose::Run && request.input_files.empty();
+  if (exported && !bundle && !runs_cases) program.test_suites.clear();
   request.options = {.features = chosen.features(), .selected_ops = selected_ops(), .int8_io = io == "int8"};
   request.method = method;
   request.input_shapes = input_shapes;
-  return concerning(printable(model), [&] { return make_plan(program, request); });
+  return {concerning(printable(model), [&] { return make_plan(program, request); }), exported};
 }
 
 std::vector<Option> RunnerArguments::declare_settings(Command& command) {

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/export_options.h"
 #include "firmware/build.h"
 #include "report/run_report.h"
 #include "sim/plan.h"
 
 namespace ptekit {
+
+struct PlannedModel : RunPlan {
+  std::optional<Exported> exported;  // if the model came from PyTorch
+};
 
 // What to compile, and for which core.
 struct ModelArguments {
@@ -19,6 +24,9 @@ struct ModelArguments {
   std::string target;
   std::string float_abi;
   std::string board;
+  ExportOptions exporting;
+  bool bundle = false;
+  std::string save_export;
 
   void declare(Command& command);
 
@@ -26,8 +34,8 @@ struct ModelArguments {
   Target choose_target() const;
   std::vector<std::string> selected_ops() const;
 
-  // Reads and compiles the model. `request` brings the purpose and the tensor files.
-  RunPlan plan(const Target& chosen, PlanRequest request) const;
+  // Exports the model if need be, then reads and compiles it. `request` brings the purpose and the tensor files.
+  PlannedModel plan(const Target& chosen, PlanRequest request, const Path& build_root) const;
 };
 
 // How to build the runner.

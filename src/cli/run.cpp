@@ -1,4 +1,6 @@
 // ptekit run: from a model to a verdict.
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/model_arguments.h"
 #include "cli/subcommands.h"
@@ -14,6 +16,8 @@ struct RunArguments {
   RunnerArguments runner;
   std::vector<std::string> inputs;
   std::vector<std::string> expected;
+  std::string mean;
+  std::string deviation;
   std::string output;
   std::string elf;
   std::optional<double> timeout;
@@ -51,6 +55,17 @@ Firmware open_given_firmware(const RunArguments& arguments) {
   return firmware;
 }
 
+PlanRequest tensor_request(const RunArguments& arguments) {
+  PlanRequest request{.input_files = open_tensor_files(arguments.inputs),
+                      .expected_files = open_tensor_files(arguments.expected),
+                      .normalization = parse_normalization(arguments.mean, arguments.deviation)};
+  const bool has_picture = std::ranges::count(request.input_files, TensorFile::Kind::Picture, &TensorFile::kind) > 0;
+  if (!request.normalization.empty() && !has_picture) {
+    bad_input("--mean and --std apply to a PNG or JPEG, and no --input is one; normalise other tensors yourself");
+  }
+  return request;
+}
+
 ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) {
   const Seconds timeout(arguments.timeout.value_or(kDefaultTimeout.count()));
   if (!(timeout.count() > 0)) bad_input("--timeout takes a number of seconds above 0, not {}", timeout.count());
@@ -58,17 +73,18 @@ ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) 
   if (!arguments.elf.empty()) firmware = open_given_firmware(arguments);
   const BuildSettings settings =
       firmware ? firmware->settings : arguments.runner.settings(arguments.model, arguments.model.choose_target());
-  const RunPlan plan =
-      arguments.model.plan(settings.target, {.input_files = arguments.inputs, .expected_files = arguments.expected});
+  const PlannedModel plan =
+      arguments.model.plan(settings.target, tensor_request(arguments), arguments.runner.build_root);
 
   std::vector<CallResult> results = concerning(printable(arguments.model.model), [&] {
     if (settings.target.is_host()) return run_on_host(plan.model, plan.calls, timeout, settings.trace);
     if (!firmware) firmware = arguments.runner.build(plan, settings);
     return run_on_qemu(*firmware, plan.model, plan.calls, timeout);
   });
-  const RunReport report{settings.target, plan.model, std::move(firmware),
-                         check_calls(plan.model, plan.calls, std::move(results), arguments.runner.tolerance),
-                         plan.calls_are_cases};
+  const RunReport report{
+      settings.target,      plan.model,
+      std::move(firmware),  check_calls(plan.model, plan.calls, std::move(results), arguments.runner.tolerance),
+      plan.calls_are_cases, plan.exported};
   if (!arguments.output.empty()) write_outputs(arguments.output, report.calls);
   return print_run_report(report, invocation);
 }
@@ -78,9 +94,11 @@ ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) 
 Action define_run(Command& command) {
   auto arguments = std::make_shared<RunArguments>();
   arguments->model.declare(command);
-  command.option("--input", arguments->inputs, "A .npy or raw file, once for each input of each call")
+  command.option("--input", arguments->inputs, "A .npy, .npz, PNG, JPEG or raw file, once for each input of each call")
       .value_name("FILE");
   command.option("--expect", arguments->expected, "The same for the expected outputs").value_name("FILE");
+  command.option("--mean", arguments->mean, "Taken from a picture's pixels, after scaling to 0..1").value_name("R,G,B");
+  command.option("--std", arguments->deviation, "They are then divided by this").value_name("R,G,B");
   command.option("--output", arguments->output, "Write the outputs here as .npy files").value_name("DIR");
   command.option("--timeout", arguments->timeout, "End a run that takes longer (default: 300)").value_name("SECONDS");
   command.option("--elf", arguments->elf, "Use this runner, built with --pte-placement 0xADDR, as it is")

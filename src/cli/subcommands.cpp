@@ -12,6 +12,7 @@ std::vector<Subcommand> all_subcommands() {
       {"targets", "List the cores and the boards", define_targets},
 
       // From PyTorch
+      {"export", "Turn a PyTorch model into a .pte or a bundle", define_export},
 
       // Looking into files
       {"inspect", "Show what is in a .pte, .bpte or .ptd", define_inspect},

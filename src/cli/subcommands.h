@@ -13,6 +13,8 @@ Action define_generate(Command& command);
 Action define_audit(Command& command);
 Action define_targets(Command& command);
 
+Action define_export(Command& command);
+
 Action define_inspect(Command& command);
 Action define_size(Command& command);
 Action define_diff(Command& command);

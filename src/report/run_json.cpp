@@ -1,3 +1,4 @@
+#include "report/export_report.h"
 #include "report/json.h"
 #include "report/run_report.h"
 
@@ -82,6 +83,7 @@ std::string run_report_json(const RunReport& report) {
   json["flash"] = {{"code", 0}, {"model", model.image.size()}};
   json["ram"] = {{"arena", arena_bytes(model)}, {"stack", 0}, {"static", 0}, {"total", arena_bytes(model)}};
   if (report.firmware) add_firmware_json(json, *report.firmware);
+  if (report.exported) json["export"] = export_json(*report.exported);
   json["kernels"] = json_list(model.kernels, [](const Kernel& kernel) { return kernel.name; });
   json["calls"] = json_list(
       report.calls, [&](const CheckedCall& call) { return checked_call_json(model.entries[call.entry], call); });

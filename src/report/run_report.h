@@ -1,6 +1,7 @@
 // The reports of `run` and `build`.
 #pragma once
 
+#include "export/export.h"
 #include "firmware/firmware.h"
 #include "report/style.h"
 #include "sim/compare.h"
@@ -13,6 +14,7 @@ struct RunReport {
   std::optional<Firmware> firmware;  // none on the host
   std::vector<CheckedCall> calls;    // none for a build
   bool calls_are_cases = false;
+  std::optional<Exported> exported;  // if the model came from PyTorch
 
   // "built", "ran", "pass" or "fail".
   std::string_view status() const;

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "format/tensor_file.h"
 #include "sim/shapes.h"
 
 namespace ptekit {
@@ -13,7 +12,7 @@ namespace {
 // A call whose tensors are still in their files. An input without one takes its default.
 struct CallFiles {
   uint32_t entry = 0;
-  std::vector<std::optional<Path>> inputs;
+  std::vector<std::optional<TensorFile>> inputs;
 };
 
 void check_fixed_value(const Port& port, const Array& input) {
@@ -137,13 +136,13 @@ class RunPlanner {
     }
     if (!all.empty() && given % all.size() == 0) return all;
     if (!tensors.empty() && given % tensors.size() == 0) return tensors;
-    bad_input("{} takes {} input(s), and --input names {} file(s); give one for each input of each call",
+    bad_input("{} takes {} input(s), and --input gives {} tensor(s); give one for each input of each call",
               printable(method.name), all.size(), given);
   }
 
   void request_calls(const Method& method) {
     const std::vector<InputShapes> sets = requested_shapes(method);
-    const std::vector<std::optional<Path>> no_files(method.inputs.size());
+    const std::vector<std::optional<TensorFile>> no_files(method.inputs.size());
     if (request_.input_files.empty()) {
       // Without inputs, the expected outputs tell how many calls are wanted.
       const size_t calls =
@@ -164,25 +163,26 @@ class RunPlanner {
     }
   }
 
-  Array read_input(const Port& port, size_t index, const std::optional<Path>& file) const {
+  Array read_input(const Port& port, size_t index, const std::optional<TensorFile>& file) const {
     if (!file && !port.fixed_value && !request_.input_files.empty()) {
       bad_input("input {} has no file; give an --input for each input of each call, numbers too", index);
     }
     if (!file) return default_input(port);
-    Array input = read_tensor(*file, port.type);
-    concerning(printable(file->string()), [&] { check_fixed_value(port, input); });
+    Array input = read_tensor(*file, port.type, request_.normalization);
+    concerning(file->name, [&] { check_fixed_value(port, input); });
     return input;
   }
 
   std::vector<ModelCall> read_calls(const CompiledModel& model) const {
     std::vector<ModelCall> calls;
-    const std::vector<std::string>& expected = request_.expected_files;
+    const std::vector<TensorFile>& expected = request_.expected_files;
     for (const CallFiles& files : files_) {
       const CompiledEntry& entry = model.entries[files.entry];
       const size_t outputs = entry.outputs.size();
       if (!expected.empty() && expected.size() != outputs * files_.size()) {
-        bad_input("{} call(s) give {} output(s), and --expect names {} file(s); give one for each output of each call",
-                  files_.size(), outputs * files_.size(), expected.size());
+        bad_input(
+            "{} call(s) give {} output(s), and --expect gives {} tensor(s); give one for each output of each call",
+            files_.size(), outputs * files_.size(), expected.size());
       }
       ModelCall call{files.entry};
       for (size_t i = 0; i < entry.inputs.size(); ++i)

@@ -4,8 +4,8 @@
 // model is compiled in between.
 #pragma once
 
-#include "base/file.h"
 #include "firmware/cases.h"
+#include "format/tensor_file.h"
 
 namespace ptekit {
 
@@ -20,8 +20,9 @@ struct PlanRequest {
   CompileOptions options;  // its entries are filled in
   std::string method;
   std::vector<std::string> input_shapes;  // each "1,3,8,8", or "1,8:1,4" for two inputs
-  std::vector<std::string> input_files;
-  std::vector<std::string> expected_files;
+  std::vector<TensorFile> input_files;
+  std::vector<TensorFile> expected_files;
+  Normalization normalization;  // of inputs that are pictures
 };
 
 struct RunPlan {

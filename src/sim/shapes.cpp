@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "format/npy.h"
 
 namespace ptekit {
 namespace {
@@ -75,17 +74,12 @@ InputShapes parse_input_shapes(const Method& method, std::string_view text) {
   });
 }
 
-std::optional<Shape> shape_in_file(const Method& method, size_t input, const Path& file) {
-  // A pipe can be read only once.
-  if (!is_dynamic_input(method, input) || !std::filesystem::is_regular_file(file)) return std::nullopt;
-  const FileBytes contents = read_file(file);
-  if (!is_npy(contents.bytes)) return std::nullopt;
-  return concerning(printable(file.string()), [&] {
-    Shape shape = decode_npy(contents.bytes).type.shape;
-    if (shape.size() + 1 == input_tensor(method, input)->type.shape.size()) shape.insert(shape.begin(), 1);
-    check_input_shape(method, input, shape);
-    return shape;
-  });
+std::optional<Shape> shape_in_file(const Method& method, size_t input, const TensorFile& file) {
+  std::optional<Shape> shape = is_dynamic_input(method, input) ? stated_shape(file) : std::nullopt;
+  if (!shape) return std::nullopt;
+  if (shape->size() + 1 == input_tensor(method, input)->type.shape.size()) shape->insert(shape->begin(), 1);
+  concerning(file.name, [&] { check_input_shape(method, input, *shape); });
+  return shape;
 }
 
 }  // namespace ptekit

@@ -1,7 +1,7 @@
 // The shapes that a method's inputs take: declared, written on the command line, or found in files.
 #pragma once
 
-#include "base/file.h"
+#include "format/tensor_file.h"
 #include "graph/program.h"
 
 namespace ptekit {
@@ -20,6 +20,6 @@ InputShapes parse_input_shapes(const Method& method, std::string_view text);
 void check_input_shape(const Method& method, size_t input, const Shape& shape);
 
 // The shape that a file gives a dynamic input, if it tells one.
-std::optional<Shape> shape_in_file(const Method& method, size_t input, const Path& file);
+std::optional<Shape> shape_in_file(const Method& method, size_t input, const TensorFile& file);
 
 }  // namespace ptekit

@@ -1,0 +1,39 @@
+"""Reads a lowered int8 program for what the exporter does not report."""
+
+from collections import Counter
+
+import torch
+from torch.export import ExportedProgram
+
+from .errors import ExportError, Failure
+from .programs import calls, operator_name, tensor_of
+
+# These multiply or accumulate, so on quantised values they need a requantisation.
+_ARITHMETIC = {f"aten::{name}" for name in ("convolution", "linear", "addmm", "mm", "bmm")}
+_ONLY_MOVES_DATA = ("view", "permute", "squeeze", "alias", "clone", "dim_order", "expand", "select")
+
+
+def refuse_raw_arithmetic(program: ExportedProgram) -> None:
+    for node in calls(program):
+        source = tensor_of(node.args[0]) if node.args else None
+        if operator_name(node) in _ARITHMETIC and source is not None and source.dtype == torch.int8:
+            raise ExportError(
+                Failure.MISMATCH,
+                f"ExecuTorch lowered the model wrongly: {operator_name(node)} ({node.name}) works "
+                "on raw int8 values. Export with --float, or change the activation that follows.",
+            )
+
+
+def float_operators(program: ExportedProgram) -> dict[str, int]:
+    """How often each operator that computes in float occurs."""
+    counts: Counter[str] = Counter()
+    for node in calls(program):
+        name = operator_name(node)
+        inputs = [tensor_of(source) for source in node.all_input_nodes]
+        if (
+            name.startswith("aten::")
+            and not any(word in name for word in _ONLY_MOVES_DATA)
+            and any(tensor is not None and tensor.is_floating_point() for tensor in inputs)
+        ):
+            counts[name] += 1
+    return dict(counts.most_common())

@@ -1,0 +1,23 @@
+"""What a backend returns, and the float lowering that every backend can fall back on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from executorch.exir import EdgeCompileConfig, EdgeProgramManager, to_edge
+from torch.export import ExportedProgram
+
+from .programs import Outputs, Sample, run
+
+
+@dataclass
+class Lowered:
+    edge: EdgeProgramManager
+    # Computes what the device will, for calls in a row.
+    simulate: Callable[[list[Sample]], list[Outputs]]
+    # The model with quantisation simulated in float, which shows how much error is only noise.
+    quantized: ExportedProgram | None = None
+
+
+def lower_to_portable(program: ExportedProgram) -> Lowered:
+    edge = to_edge(program, compile_config=EdgeCompileConfig(_check_ir_validity=False))
+    return Lowered(edge, lambda samples: run(edge.exported_program(), samples))

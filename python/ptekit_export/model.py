@@ -1,0 +1,172 @@
+"""Loads a model from a script, a .pt2, a pickle or a built-in name, as one flat program."""
+
+import importlib.util
+import os
+import random
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.export import ExportedProgram
+from torch.utils import _pytree as pytree
+
+from .builtin_models import BUILTIN_MODELS
+from .errors import ExportError, Failure, explained
+from .programs import Sample, as_module, copied
+from .request import Request
+from .samples import MOST_SAMPLES, flattened, read_sample, split_into_samples
+from .sources import Sources
+
+
+@dataclass
+class Model:
+    program: ExportedProgram  # Takes and returns flat tuples.
+    example: Sample
+    calibration: list[Sample] = field(default_factory=list)
+    # The user's own capture, which alone has its dynamic shapes and marks of quantisation.
+    saved: ExportedProgram | None = None
+
+
+@dataclass
+class _Definition:
+    module: torch.nn.Module
+    inputs: Any = None
+    calibration: Iterable[Any] = ()
+    saved: ExportedProgram | None = None
+
+
+class _Flat(torch.nn.Module):
+    """Takes the leaves of nested and keyword inputs in order, as a .pte does."""
+
+    def __init__(self, model: torch.nn.Module, structure: pytree.TreeSpec) -> None:
+        super().__init__()
+        self.model = model
+        self.structure = structure
+
+    def forward(self, *inputs: object) -> tuple[object, ...]:
+        args, kwargs = pytree.tree_unflatten(inputs, self.structure)
+        outputs = pytree.tree_leaves(self.model(*args, **kwargs))
+        return tuple(output for output in outputs if output is not None)
+
+
+def _run_script(path: Path) -> _Definition:
+    spec = importlib.util.spec_from_file_location("ptekit_model", path.absolute())
+    assert spec is not None
+    assert spec.loader is not None
+    script = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = script
+    sys.argv = [str(path)]
+    with explained(Failure.BAD_INPUT, "the script failed"):
+        spec.loader.exec_module(script)
+
+    module = getattr(script, "ModelUnderTest", None)
+    if not isinstance(module, torch.nn.Module):
+        found = "is not defined" if module is None else f"is {module!r:.80}"
+        raise ExportError(
+            Failure.BAD_INPUT,
+            f"ModelUnderTest {found}; set it to an instance of torch.nn.Module, "
+            "as in: ModelUnderTest = Net()",
+        )
+    inputs = getattr(script, "ModelInputs", None)
+    definition = _Definition(module, inputs, getattr(script, "CalibrationInputs", ()))
+    if not isinstance(module, torch.fx.GraphModule):
+        module.eval()
+    elif inputs is not None:  # Captured already, and perhaps quantised.
+        with explained(Failure.UNSUPPORTED, "torch.export cannot capture the model"):
+            definition.saved = torch.export.export(module, *_as_call(inputs))
+    return definition
+
+
+def _load_exported(path: Path) -> _Definition:
+    way_out = f"Save it with torch.export.save of PyTorch {torch.__version__}, or give the .py."
+    with explained(Failure.BAD_INPUT, "this is not a readable .pt2 file", way_out):
+        program = torch.export.load(path)
+    return _Definition(as_module(program), saved=program)
+
+
+def _load_pickled(path: Path) -> _Definition:
+    with explained(Failure.BAD_INPUT, "torch.load failed"):
+        module = torch.load(path, map_location="cpu", weights_only=False)
+    if not isinstance(module, torch.nn.Module):
+        raise ExportError(
+            Failure.BAD_INPUT,
+            f"the file holds a {type(module).__name__}, not a model; load these weights in a .py "
+            "file that defines ModelUnderTest and ModelInputs",
+        )
+    return _Definition(module.eval())
+
+
+def _define(name: str, sources: Sources) -> _Definition:
+    if name in BUILTIN_MODELS:
+        return _Definition(*BUILTIN_MODELS[name]())
+    path = Path(name)
+    sources.add(path)
+    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+    sys.path.append(os.getcwd())
+    loaders = {".py": _run_script, ".pt2": _load_exported}
+    return loaders.get(path.suffix, _load_pickled)(path)
+
+
+def _as_call(inputs: object) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    if isinstance(inputs, Mapping):
+        return (), dict(inputs)
+    return (tuple(inputs) if isinstance(inputs, tuple | list) else (inputs,)), {}
+
+
+def _example_call(definition: _Definition, file: str | None) -> tuple[Sample, pytree.TreeSpec]:
+    call = definition.saved.example_inputs if definition.saved is not None else None
+    if definition.inputs is not None:
+        call = _as_call(definition.inputs)
+    if file is not None:
+        given = read_sample(Path(file))
+        if call is not None and len(pytree.tree_leaves(call)) == len(given):
+            return given, pytree.tree_structure(call)
+        call = given, {}
+    if call is None:
+        raise ExportError(
+            Failure.BAD_INPUT,
+            "there is no example input; define ModelInputs in the script, as in "
+            "ModelInputs = (torch.randn(1, 8),), or give --example-input FILE",
+        )
+    return flattened(call, "ModelInputs"), pytree.tree_structure(call)
+
+
+def _script_samples(entries: Iterable[Any], example: Sample) -> list[Sample]:
+    samples: list[Sample] = []
+    with explained(Failure.BAD_INPUT, "CalibrationInputs cannot be iterated"):
+        for index, entry in enumerate(entries):
+            origin = f"CalibrationInputs[{index}]"
+            samples += split_into_samples(flattened(entry, origin), example, origin)
+            if len(samples) >= MOST_SAMPLES:
+                break
+    return samples[:MOST_SAMPLES]
+
+
+def _capture(module: torch.nn.Module, example: Sample) -> ExportedProgram:
+    try:
+        way_out = "A branch on data needs torch.cond; --export-log shows PyTorch's own advice."
+        with explained(Failure.UNSUPPORTED, "torch.export cannot capture the model", way_out):
+            return torch.export.export(module, copied(example))
+    except ExportError:
+        # A plain call tells a faulty model from one that cannot be captured, in clearer words.
+        with explained(Failure.BAD_INPUT, "the model fails on its example input"):
+            module(*example)
+        raise
+
+
+def load(request: Request, sources: Sources) -> Model:
+    # A script that draws weights or inputs at random gives the same model every time.
+    random.seed(0)
+    np.random.seed(0)
+    torch.manual_seed(0)
+
+    definition = _define(request.model, sources)
+    example, structure = _example_call(definition, request.example_input)
+    flat = _Flat(definition.module, structure).requires_grad_(False)
+    program = _capture(flat, example)
+    calibration = _script_samples(definition.calibration, example)
+    return Model(program, example, calibration, definition.saved)

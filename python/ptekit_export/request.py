@@ -1,0 +1,20 @@
+"""What ptekit asks for. src/export/export.cpp writes these fields as JSON."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kernels = Literal["scalar", "dsp", "helium"]
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str  # A file, or the name of a built-in model.
+    output: str
+    backend: str = "cortex-m"
+    kernels: Kernels = "helium"
+    quantize: bool = True
+    example_input: str | None = None
+    calibration: str | None = None
+    cases: int = 0  # The most cases to bundle; 0 writes a plain .pte.
+    max_error: float | None = None
+    verbose: bool = False

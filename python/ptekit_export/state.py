@@ -1,0 +1,65 @@
+"""Turns a model's state into plain inputs and outputs for the time of quantisation.
+
+The quantiser takes a buffer for a weight: it freezes the first value into an int8 constant, and
+the model then silently forgets everything between calls.
+"""
+
+import copy
+
+import torch
+from torch.export import ExportedProgram
+from torch.fx import GraphModule, Interpreter
+from torch.fx.graph import CodeGen
+from torch.fx.traceback import preserve_node_meta
+
+from .programs import Sample, as_module, has_state
+
+
+def without_state(program: ExportedProgram) -> tuple[GraphModule, Sample]:
+    """A module that takes the state after its inputs and returns the next after its outputs.
+
+    The second result is the initial state.
+    """
+    if not has_state(program):
+        return copy.deepcopy(as_module(program)), ()
+    # In functional form, each buffer is written once, by a copy at the end.
+    module = copy.deepcopy(as_module(program.run_decompositions({})))
+    graph = module.graph
+    graph.set_codegen(CodeGen())
+    output = graph.output_node()
+    initial: list[torch.Tensor] = []
+    for write in graph.find_nodes(op="call_function", target=torch.ops.aten.copy_.default):
+        buffer, value = write.args[:2]
+        if buffer.op != "get_attr":
+            continue
+        owner, _, attribute = buffer.target.rpartition(".")
+        initial.append(getattr(module.get_submodule(owner), attribute).clone())
+        write.replace_all_uses_with(value)
+        graph.erase_node(write)
+        output.args = ((*output.args[0], value),)  # type: ignore[misc]
+        with graph.inserting_after(graph.find_nodes(op="placeholder")[-1]):
+            given = graph.placeholder(f"state_{len(initial)}")
+        buffer.replace_all_uses_with(given, propagate_meta=True)
+        graph.erase_node(buffer)
+    module.recompile()
+    return module, tuple(initial)
+
+
+class WithState(torch.nn.Module):
+    """The inverse of without_state()."""
+
+    def __init__(self, stateless: torch.nn.Module, initial: Sample) -> None:
+        super().__init__()
+        self.stateless = stateless
+        for index, value in enumerate(initial):
+            self.register_buffer(f"state_{index}", torch.as_tensor(value).clone())
+
+    def forward(self, *inputs: object) -> tuple[torch.Tensor, ...]:
+        state = list(self.buffers(recurse=False))
+        # Lowering finds the quantised operators by their metadata, which a plain call would lose.
+        with preserve_node_meta():
+            results = tuple(Interpreter(self.stateless).run(*inputs, *state))
+        count = len(results) - len(state)
+        for buffer, value in zip(state, results[count:], strict=True):
+            buffer.copy_(value)
+        return results[:count]

@@ -1,0 +1,27 @@
+// The flags that say how a PyTorch model is exported. `export` has them, and so has each command that takes a .py.
+#pragma once
+
+#include "cli/command.h"
+#include "export/export.h"
+
+namespace ptekit {
+
+class ExportOptions {
+ public:
+  void declare(Command& command);
+
+  // `bundle` asks for test cases, whether or not --cases was given.
+  ExportRequest request(const std::string& model, const std::string& target, const Path& build_root, bool bundle) const;
+
+  const PythonChoice& python() const { return given_.python; }
+
+  // For a model that is already exported: throws if a flag was given that would then do nothing.
+  void refuse_for(const std::string& model) const;
+
+ private:
+  ExportRequest given_;
+  bool keep_float_ = false;
+  std::optional<double> cases_;
+};
+
+}  // namespace ptekit

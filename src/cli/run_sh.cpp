@@ -1,0 +1,194 @@
+#include "cli/run_sh.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <optional>
+#include <sstream>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "export/export.h"
+
+namespace ptekit {
+namespace {
+
+using Spellings = std::map<std::string_view, std::string_view>;
+using Words = std::deque<std::string>;
+
+constexpr std::string_view kRunShTarget = "ethos-u55-128";
+
+const Spellings kRenamedOptions = {
+    {"--model_input", "--example-input"},  {"--pte_placement", "--pte-placement"}, {"--build_type", "--build-type"},
+    {"--select_ops_list", "--select-ops"}, {"--et_build_root", "--build-root"},
+};
+const Spellings kRenamedFlags = {{"--no_quantize", "--float"}, {"--bundleio", "--bundle"}};
+
+// With the reason why each does nothing.
+constexpr std::string_view kOnlyForNpu = "it configures an Ethos-U, and a Cortex-M core alone has none";
+constexpr std::string_view kNoExplorer = "'ptekit inspect' shows a model, and 'ptekit profile' its cost";
+const Spellings kIdleOptions = {
+    {"--system_config", kOnlyForNpu},
+    {"--memory_mode", kOnlyForNpu},
+    {"--config", kOnlyForNpu},
+    {"--scratch-dir", "ptekit downloads no tools, and finds them along PATH"},
+};
+const Spellings kIdleFlags = {
+    {"--no_delegate", "nothing is delegated on a Cortex-M core"},
+    {"--qdq_fusion_op", "quantisation is always fused"},
+    {"--specify_ethosu_scratch", "all memory is sized from the model"},
+    {"--model_explorer", kNoExplorer},
+    {"--perf_overlay", kNoExplorer},
+    {"--visualize_tosa", kNoExplorer},
+    {"--visualize_pte", kNoExplorer},
+};
+
+// Of the script that --aot_arm_compiler_flags goes to. An empty spelling stands for what ptekit does anyway.
+const Spellings kCompilerOptions = {{"--calibration_data", "--calibration"}, {"--model_input", "--example-input"}};
+const Spellings kCompilerFlags = {{"--debug", "--export-log"},
+                                  {"--bundleio", "--bundle"},
+                                  {"--non_strict_export", ""},
+                                  {"--delegate", ""},
+                                  {"-d", ""},
+                                  {"--quantize", ""},
+                                  {"-q", ""},
+                                  {"--enable_qdq_fusion_pass", ""}};
+
+const Spellings kBuildVariables = {{"-DET_ATOL", "--atol"}, {"-DET_RTOL", "--rtol"}};
+
+// "--name=value", "--name value" or "--name", taken from the front of `words`.
+class SpelledFlag {
+ public:
+  explicit SpelledFlag(Words& words) : words_(words), word_(words.front()) { words.pop_front(); }
+
+  const std::string& word() const { return word_; }
+  std::string name() const { return word_.substr(0, word_.find('=')); }
+
+  std::string take_value() const {
+    if (name() != word_) return word_.substr(name().size() + 1);
+    if (words_.empty()) bad_input("{0} needs a value, as in {0}=VALUE", word_);
+    std::string value = std::move(words_.front());
+    words_.pop_front();
+    return value;
+  }
+
+ private:
+  Words& words_;
+  std::string word_;
+};
+
+Words words_in(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+class RunShTranslator {
+ public:
+  explicit RunShTranslator(std::string command) : result_{{std::move(command)}, {}} {}
+
+  TranslatedArguments translate(Words words) {
+    while (!words.empty() && words.front() != "--") take(SpelledFlag(words));
+    if (model_) add_model();
+    result_.arguments.insert(result_.arguments.end(), words.begin(), words.end());
+    return result_;
+  }
+
+ private:
+  void take(const SpelledFlag& flag) {
+    const std::string name = flag.name();
+    if (take_renamed(flag, kRenamedOptions, kRenamedFlags)) return;
+    if (kIdleOptions.contains(name)) {
+      if (!flag.take_value().empty()) note(name, kIdleOptions.at(name));
+    } else if (kIdleFlags.contains(flag.word())) {
+      note(name, kIdleFlags.at(name));
+    } else if (name == "--model_name") {
+      model_ = flag.take_value();
+    } else if (name == "--aot_arm_compiler_flags") {
+      take_compiler_flags(words_in(flag.take_value()));
+    } else if (name == "--extra_build_flags") {
+      take_build_flags(words_in(flag.take_value()));
+    } else if (name == "--toolchain") {
+      const std::string toolchain = flag.take_value();
+      add(name, toolchain == "arm-none-eabi-gcc" ? "gcc" : toolchain);
+    } else if (name == "--target" || name == "--board" || name == "--output") {
+      add(name, given_[name] = flag.take_value());
+    } else if (flag.word() == "--build_only") {
+      result_.arguments[0] = "build";
+    } else if (flag.word() == "--etdump") {
+      unsupported("ptekit cannot write an ETDump yet; leave out --etdump, or use --trace for the cost of each step");
+    } else {
+      result_.arguments.push_back(flag.word());  // ptekit's own, or an error of the parser
+    }
+  }
+
+  bool take_renamed(const SpelledFlag& flag, const Spellings& options, const Spellings& flags) {
+    if (const auto option = options.find(flag.name()); option != options.end()) {
+      add(option->second, flag.take_value());
+      return true;
+    }
+    const auto renamed = flags.find(flag.word());
+    if (renamed != flags.end() && !renamed->second.empty()) result_.arguments.emplace_back(renamed->second);
+    return renamed != flags.end();
+  }
+
+  void take_compiler_flags(Words words) {
+    while (!words.empty()) {
+      const SpelledFlag flag(words);
+      if (take_renamed(flag, kCompilerOptions, kCompilerFlags)) continue;
+      bad_input("--aot_arm_compiler_flags: ptekit has nothing like {}; see 'ptekit export --help'", flag.name());
+    }
+  }
+
+  void take_build_flags(Words words) {
+    while (!words.empty()) {
+      const SpelledFlag flag(words);
+      if (take_renamed(flag, kBuildVariables, {})) continue;
+      note("--extra_build_flags " + flag.name(), "ptekit does not build ExecuTorch's runner");
+    }
+  }
+
+  void add_model() {
+    const Path model = *model_;
+    if (!model.has_extension() && !is_pytorch_model(*model_) && !exists(model)) {
+      bad_input("--model_name={}: no such file or built-in model; name a .py, .pt2 or .pte file, or one of {}", *model_,
+                join(builtin_models()));
+    }
+    result_.arguments.push_back(model_->starts_with('-') ? "./" + *model_ : *model_);
+    if (given_["--target"].empty() && given_["--board"].empty()) add("--target", std::string(kRunShTarget));
+    if (given_["--output"].empty() || given_["--target"].empty() || !is_pytorch_model(*model_)) return;
+    // Later steps of a job look for the program under run.sh's name.
+    const bool bundle = std::ranges::count(result_.arguments, "--bundle") > 0;
+    const auto file = fmt::format("{}_arm_{}.{}", model.stem().string(), given_["--target"], bundle ? "bpte" : "pte");
+    add("--save-export", Path(given_["--output"]) / file);
+  }
+
+  // To run.sh, an empty value is the default.
+  void add(std::string_view option, const std::string& value) {
+    if (!value.empty()) result_.arguments.push_back(fmt::format("{}={}", option, value));
+  }
+
+  void note(const std::string& flag, std::string_view reason) {
+    result_.notes.push_back(fmt::format("{} has no meaning here: {}", printable(flag), reason));
+  }
+
+  TranslatedArguments result_;
+  std::optional<std::string> model_;
+  std::map<std::string, std::string> given_;
+};
+
+}  // namespace
+
+TranslatedArguments translate_run_sh(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) return {};
+  if (arguments[0] == "run" || arguments[0] == "build") {
+    return RunShTranslator(arguments[0]).translate({arguments.begin() + 1, arguments.end()});
+  }
+  // run.sh has no subcommand.
+  const auto names_model = [](const std::string& word) { return word.starts_with("--model_name"); };
+  if (arguments[0].starts_with("--") && std::ranges::any_of(arguments, names_model)) {
+    return RunShTranslator("run").translate({arguments.begin(), arguments.end()});
+  }
+  return {arguments, {}};
+}
+
+}  // namespace ptekit

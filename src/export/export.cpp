@@ -1,0 +1,174 @@
+#include "export/export.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/install.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "export/fingerprint.h"
+#include "target/target.h"
+
+namespace ptekit {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kRecordVersion = 1;
+constexpr std::array<std::string_view, 4> kBuiltinModels = {"qadd", "qadd2", "qops", "qlinear"};
+constexpr std::array<std::string_view, 4> kPyTorchSuffixes = {".py", ".pt2", ".pt", ".pth"};
+
+bool is_builtin(const std::string& model) { return std::ranges::count(kBuiltinModels, model) > 0; }
+
+// Chooses among the backends of python/ptekit_export/pipeline.py, and gives that one its settings.
+json backend_for(const std::string& target) {
+  if (target.starts_with("ethos-u") || target == "vgf") {
+    unsupported(
+        "ptekit cannot export for {} yet; choose a Cortex-M core, as in --target=cortex-m55, or write the .pte with "
+        "ExecuTorch's own flow",
+        target);
+  }
+  const Features features = parse_target(target).features();
+  const char* scalar_or_dsp = features.dsp ? "dsp" : "scalar";
+  return {{"backend", "cortex-m"}, {"kernels", features.mve ? "helium" : scalar_or_dsp}};
+}
+
+void check_request(const ExportRequest& request) {
+  if (!is_builtin(request.model)) {
+    if (!is_pytorch_model(request.model)) {
+      bad_input("{}: this is not a PyTorch model; give a {} file, or one of {}", request.model, join(kPyTorchSuffixes),
+                join(kBuiltinModels));
+    }
+    read_file(request.model);  // says why a file cannot be read, before PyTorch takes seconds to start
+  }
+  if (!request.example_input.empty()) read_file(request.example_input);
+  if (!request.calibration.empty() && !exists(Path(request.calibration))) {
+    bad_input("{}: there is no such file or folder of calibration samples", request.calibration);
+  }
+}
+
+// The fields of python/ptekit_export/request.py that decide the result.
+json question_for(const ExportRequest& request) {
+  json question = backend_for(request.target);
+  question.update({{"model", request.model}, {"quantize", request.quantize}, {"cases", request.cases}});
+  if (!request.example_input.empty()) question["example_input"] = request.example_input;
+  if (!request.calibration.empty()) question["calibration"] = request.calibration;
+  if (request.max_error) question["max_error"] = *request.max_error;
+  return question;
+}
+
+std::string module_search_path() {
+  const char* inherited = std::getenv("PYTHONPATH");
+  return (data_folder() / "python").string() + (inherited && *inherited ? std::string(":") + inherited : "");
+}
+
+Path folder_for(const ExportRequest& request, const json& question, const Python& python) {
+  const json key = {question, python.program, std::filesystem::current_path(), module_search_path()};
+  const uint64_t hash = hash_bytes(bytes_of(key.dump()));
+  return request.build_root / "export" / fmt::format("{}-{:016x}", Path(request.model).stem().string(), hash);
+}
+
+json ask_python(const Python& python, json question, const ExportRequest& request, const Path& file) {
+  const TemporaryFolder scratch;
+  const Path question_file = scratch.path() / "request.json";
+  const Path answer_file = scratch.path() / "result.json";
+  const Path output = scratch.path() / "program";
+  question["output"] = output;
+  question["verbose"] = request.verbose;
+  write_file(question_file, bytes_of(question.dump()));
+
+  ProcessOptions options{.environment = python.environment, .show_errors = true};
+  options.environment.push_back("PYTHONPATH=" + module_search_path());
+  options.environment.emplace_back("PYTHONSAFEPATH=1");  // a user's random.py must not stand in for Python's
+  const ProcessResult result =
+      run_process({python.program, "-m", "ptekit_export", question_file, answer_file}, options);
+  if (!exists(answer_file)) {
+    fail(ExitCode::ToolFailed, "{} ended with status {} before the export was done", python.program.string(),
+         result.exit_code);
+  }
+  json answer = json::parse(read_text(answer_file));
+  if (const auto error = answer.find("error"); error != answer.end()) {
+    throw Error(error->at("exit_code").get<ExitCode>(), error->at("message"));
+  }
+  write_file(file, read_file(output).bytes);
+  return answer;
+}
+
+json record_of(const json& answer, const Path& file, std::filesystem::file_time_type started) {
+  json record = {{"version", kRecordVersion}, {"report", answer.at("report")}, {"variables", json::object()}};
+  for (const std::string path : answer.at("paths")) {
+    // Python may have read a file before an edit that came while it worked.
+    std::error_code error;
+    const bool edited = is_regular_file(Path(path), error) && last_write_time(Path(path), error) > started &&
+                        last_write_time(Path(path), error) <= std::filesystem::file_time_type::clock::now();
+    record["paths"][path] = edited ? "edited meanwhile" : path_fingerprint(path);
+  }
+  record["paths"][absolute(file)] = path_fingerprint(file);
+  for (const std::string name : answer.at("variables")) record["variables"][name] = variable_fingerprint(name);
+  return record;
+}
+
+Exported described(const json& report, const Path& file) {
+  Exported exported{.file = file,
+                    .executorch_version = report.at("executorch"),
+                    .quantized = report.at("quantized"),
+                    .calibration_samples = report.at("calibration_samples"),
+                    .compared_samples = report.at("compared_samples"),
+                    .cases = report.at("cases"),
+                    .float_operators = report.at("float_operators"),
+                    .warnings = report.at("warnings")};
+  for (const json& output : report.at("outputs"))
+    exported.outputs.push_back({output.at("relative"), output.at("largest")});
+  return exported;
+}
+
+std::optional<Exported> earlier_export(const Path& record_file, const Path& file) try {
+  if (!exists(record_file)) return std::nullopt;
+  const json record = json::parse(read_text(record_file));
+  if (record.at("version") != kRecordVersion || !record.at("paths").contains(absolute(file))) return std::nullopt;
+  for (const auto& [path, fingerprint] : record.at("paths").items()) {
+    if (fingerprint != path_fingerprint(path)) return std::nullopt;
+  }
+  for (const auto& [name, fingerprint] : record.at("variables").items()) {
+    if (fingerprint != variable_fingerprint(name)) return std::nullopt;
+  }
+  Exported exported = described(record.at("report"), file);
+  exported.reused = true;
+  return exported;
+} catch (const json::exception&) {
+  return std::nullopt;  // a damaged record only costs an export
+}
+
+}  // namespace
+
+std::span<const std::string_view> builtin_models() { return kBuiltinModels; }
+
+bool is_pytorch_model(const std::string& model) {
+  if (is_builtin(model)) return !is_regular_file(Path(model));
+  return std::ranges::count(kPyTorchSuffixes, Path(model).extension().string()) > 0;
+}
+
+Exported export_model(const ExportRequest& request) {
+  check_request(request);
+  const json question = question_for(request);
+  const Python python = find_python(request.python);
+
+  const Path folder = folder_for(request, question, python);
+  const Path file = folder / (Path(request.model).stem().string() + (request.cases > 0 ? ".bpte" : ".pte"));
+  const Path record_file = folder / "record.json";
+  const FileLock lock(folder / "lock");
+  if (!request.force) {
+    if (std::optional<Exported> earlier = earlier_export(record_file, file)) return *earlier;
+  }
+
+  std::filesystem::remove(record_file);
+  const auto started = std::filesystem::file_time_type::clock::now();
+  const json answer = concerning(request.model, [&] { return ask_python(python, question, request, file); });
+  write_file(record_file, bytes_of(record_of(answer, file, started).dump(1)));
+  return described(answer.at("report"), file);
+}
+
+}  // namespace ptekit

@@ -1,0 +1,59 @@
+// From PyTorch to a .pte or a bundle, by way of the Python package in python/.
+//
+// Each export is kept under the build root with fingerprints of all that it was made from, and is used again while
+// those hold. Python is then not even asked to import PyTorch.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "export/python.h"
+
+namespace ptekit {
+
+struct ExportRequest {
+  std::string model;  // see is_pytorch_model()
+  std::string target;
+  bool quantize = true;
+  std::string example_input;  // a file that replaces the model's own example
+  std::string calibration;    // a file or a folder
+  int cases = 0;              // the most cases to bundle; 0 makes a plain .pte
+  std::optional<double> max_error;
+
+  PythonChoice python;
+  Path build_root;
+  bool force = false;  // export even if nothing has changed
+  bool verbose = false;
+};
+
+// How far one output of the lowered program is from the float model's.
+struct ExportedOutput {
+  double relative_error = 0;  // root mean square of the difference, over that of the output
+  double largest_error = 0;
+};
+
+struct Exported {
+  Path file;  // under the build root
+  bool reused = false;
+  std::string executorch_version;
+  bool quantized = false;
+  int calibration_samples = 0;
+  int compared_samples = 0;
+  int cases = 0;
+  std::vector<ExportedOutput> outputs;
+  std::map<std::string, int> float_operators;  // what stayed in float in an int8 model, and how often
+  std::vector<std::string> warnings;
+};
+
+std::span<const std::string_view> builtin_models();
+
+// A .py, .pt2, .pt or .pth file, or the name of a built-in model where no file has that name.
+bool is_pytorch_model(const std::string& model);
+
+// Throws Differs if the lowered program strays from the float model.
+Exported export_model(const ExportRequest& request);
+
+}  // namespace ptekit

@@ -1,0 +1,24 @@
+// Finds a Python that can export: the user's own if it has ExecuTorch, else a pinned one that ptekit creates.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace ptekit {
+
+struct Python {
+  Path program;
+  std::vector<std::string> environment;  // NAME=value, to start it with
+};
+
+struct PythonChoice {
+  std::string program;  // use this one; empty looks at PTEKIT_PYTHON, then along PATH
+  bool setup = false;   // use the pinned environment, and create it without asking
+};
+
+// At a terminal, it offers to create the pinned environment. Elsewhere it throws ToolFailed and says how to.
+Python find_python(const PythonChoice& choice);
+
+}  // namespace ptekit

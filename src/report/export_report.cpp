@@ -1,0 +1,43 @@
+#include "report/export_report.h"
+
+#include "base/text.h"
+#include "report/json.h"
+#include "report/table.h"
+
+namespace ptekit {
+
+std::string export_text(const Exported& exported) {
+  std::vector<std::string> facts = {exported.quantized ? "int8" : "float"};
+  if (exported.calibration_samples > 0)
+    facts.push_back("calibrated on " + counted(exported.calibration_samples, "sample"));
+  if (exported.cases > 0) facts.push_back(counted(exported.cases, "test case"));
+  facts.push_back("ExecuTorch " + printable(exported.executorch_version));
+  std::string text = fmt::format("{}: {}\n", exported.reused ? "unchanged since its export" : "exported", join(facts));
+
+  text += fmt::format("distance from the float model, on {}:\n", counted(exported.compared_samples, "sample"));
+  for (size_t index = 0; index < exported.outputs.size(); ++index) {
+    const ExportedOutput& output = exported.outputs[index];
+    text += fmt::format("  output {}: {:.2f}% of its size, {:.3g} at most\n", index, 100 * output.relative_error,
+                        output.largest_error);
+  }
+  for (const std::string& warning : exported.warnings) text += fmt::format("warning: {}\n", printable(warning));
+  return text;
+}
+
+Json export_json(const Exported& exported) {
+  const auto output_json = [](const ExportedOutput& output) {
+    return Json{{"relative_error", output.relative_error}, {"largest_error", output.largest_error}};
+  };
+  return {{"file", exported.file.string()},
+          {"reused", exported.reused},
+          {"executorch", exported.executorch_version},
+          {"quantized", exported.quantized},
+          {"calibration_samples", exported.calibration_samples},
+          {"compared_samples", exported.compared_samples},
+          {"cases", exported.cases},
+          {"outputs", json_list(exported.outputs, output_json)},
+          {"float_operators", exported.float_operators},
+          {"warnings", exported.warnings}};
+}
+
+}  // namespace ptekit
