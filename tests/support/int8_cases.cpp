@@ -75,7 +75,8 @@ void Int8Cases::add(const TensorType& first, const TensorType& second) {
   const double b_step = random_.one_in(5) ? a_step : random_.real(0.05, 1);
   const double common = 2 * std::max(a_step, b_step);
   const Scale a_scale = scale_of(a_step / common);
-  const Scale b_scale = scale_of(b_step / common);
+  Scale b_scale = scale_of(b_step / common);
+  if (random_.one_in(3)) b_scale.multiplier = -b_scale.multiplier;  // a subtraction
   const Scale scale = scale_of(common / (random_.pick({common, random_.real(0.5, 2)}) * (1 << 20)));
   const int64_t a_zero = zero_point();
   const int64_t b_zero = zero_point();
@@ -99,7 +100,7 @@ void Int8Cases::multiply(const TensorType& first, const TensorType& second) {
   const Array b = random_.bytes(second);
   const Scale scale = scale_for_sum_of(1);
   const int64_t a_zero = zero_point();
-  const int64_t b_zero = zero_point();
+  const int64_t b_zero = zero_point() - (random_.one_in(3) ? 300 : 0);  // as in a hardswish
   const Range out = {zero_point(), INT8_MIN, INT8_MAX};
 
   std::vector<int8_t> expected(type.elements());

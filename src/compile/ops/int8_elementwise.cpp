@@ -30,13 +30,19 @@ void convert_scales_of_release_1_0(device::QuantizedAdd& add) {
   add.scale = rescale_from(std::ldexp(common, -device::QuantizedAdd::kFractionBits));
 }
 
+// The exporter writes a subtraction, or a negative alpha, as an addition with a negative multiplier.
+device::Rescale signed_rescale_argument(const Call& call, size_t index) {
+  const int32_t multiplier = call.integer(index, -INT32_MAX, INT32_MAX);
+  return {multiplier, checked_rescale(std::abs(multiplier), call.integer(index + 1)).shift};
+}
+
 // (self, zero point, multiplier, shift), the same for the other input, then the output's. 1.3 adds (min, max).
 void lower_int8_add(const Call& call) {
   call.expect_size({12, 14});
   const bool has_range = call.size() == 14;
   device::QuantizedAdd add{
       {int8_argument(call, 1), rescale_argument(call, 2)},
-      {int8_argument(call, 5), rescale_argument(call, 6)},
+      {int8_argument(call, 5), signed_rescale_argument(call, 6)},
       rescale_argument(call, 9),
       has_range ? range_arguments(call, 8, 11, 12) : device::OutputRange{int8_argument(call, 8), INT8_MIN, INT8_MAX}};
   if (!has_range) convert_scales_of_release_1_0(add);
@@ -45,8 +51,10 @@ void lower_int8_add(const Call& call) {
 
 void lower_int8_multiply(const Call& call) {
   call.expect_size({8});
+  // A hardswish adds its 3 by moving the second zero point, far out of the int8 range if the steps are fine.
+  constexpr int32_t kFarthest = 1 << 22;  // the product still fits 32 bits
   const device::QuantizedMultiply multiply{int8_argument(call, 1),
-                                           int8_argument(call, 3),
+                                           call.integer(3, -kFarthest, kFarthest),
                                            rescale_argument(call, 5),
                                            {int8_argument(call, 4), INT8_MIN, INT8_MAX}};
   call.set_result(emit_quantized_binary(call.builder(), PTEKIT_QUANTIZED_BINARY_KERNEL(QuantizedMultiply),
