@@ -1,4 +1,5 @@
 // Chooses the kernel for a convolution.
+#include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
 #include "kernels/scalar/direct_conv.h"
 
@@ -36,6 +37,7 @@ Operand emit_direct_conv(Builder& builder, const Int8Convolution& layer, bool tr
 }  // namespace
 
 Operand emit_convolution(Builder& builder, const Int8Convolution& layer) {
+  if (const auto output = helium::emit_convolution(builder, layer)) return *output;
   return emit_direct_conv(builder, layer, false);
 }
 
@@ -43,7 +45,11 @@ Operand emit_transposed_convolution(Builder& builder, const Int8Convolution& lay
   return emit_direct_conv(builder, layer, true);
 }
 
-std::vector<Kernel> convolution_kernels(const Features&) { return {direct_conv_kernel(false)}; }
+std::vector<Kernel> convolution_kernels(const Features& features) {
+  std::vector<Kernel> kernels = {direct_conv_kernel(false)};
+  helium::list_convolution_kernels(features, kernels);
+  return kernels;
+}
 
 std::vector<Kernel> transposed_convolution_kernels(const Features&) { return {direct_conv_kernel(true)}; }
 

@@ -1,6 +1,7 @@
 // Chooses the kernels that convert between float32 and quantised integers.
 #include "kernels/scalar/quantize.h"
 
+#include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
 #include "compile/layout.h"
 #include "compile/loops.h"
@@ -33,30 +34,36 @@ Operand emit_conversion(Builder& builder, const Kernel& kernel, Params params, c
 
 }  // namespace
 
-std::vector<Kernel> quantize_kernels(const Features&) {
-  return {PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<int8_t>),
-          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<uint8_t>),
-          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<int16_t>),
-          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<uint16_t>)};
+std::vector<Kernel> quantize_kernels(const Features& features) {
+  std::vector<Kernel> kernels = {PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<int8_t>),
+                                 PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<uint8_t>),
+                                 PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<int16_t>),
+                                 PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<uint16_t>)};
+  if (const auto kernel = helium::quantize_kernel(features, DType::Int8, 1)) kernels.push_back(*kernel);
+  return kernels;
 }
 
-std::vector<Kernel> dequantize_kernels(const Features&) {
-  return {PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<int8_t>),
-          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<uint8_t>),
-          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<int16_t>),
-          PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<uint16_t>)};
+std::vector<Kernel> dequantize_kernels(const Features& features) {
+  std::vector<Kernel> kernels = {PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<int8_t>),
+                                 PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<uint8_t>),
+                                 PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<int16_t>),
+                                 PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<uint16_t>)};
+  if (const auto kernel = helium::dequantize_kernel(features, DType::Int8, 1)) kernels.push_back(*kernel);
+  return kernels;
 }
 
 Operand emit_quantize(Builder& builder, const Operand& x, DType dtype, float scale, const device::OutputRange& range) {
-  return emit_conversion(builder, quantize_kernels(builder.features())[integer_slot(dtype)],
-                         device::QuantizeParams{.inverse_scale = 1.0F / scale, .range = range}, x, dtype,
-                         {scale, range.zero_point});
+  const Kernel kernel = helium::quantize_kernel(builder.features(), dtype, scale)
+                            .value_or(quantize_kernels(builder.features())[integer_slot(dtype)]);
+  return emit_conversion(builder, kernel, device::QuantizeParams{.inverse_scale = 1.0F / scale, .range = range}, x,
+                         dtype, {scale, range.zero_point});
 }
 
 Operand emit_dequantize(Builder& builder, const Operand& x, float scale, int32_t zero_point) {
-  return emit_conversion(builder, dequantize_kernels(builder.features())[integer_slot(x.dtype)],
-                         device::DequantizeParams{.scale = scale, .zero_point = zero_point}, x, DType::Float32,
-                         {scale, zero_point});
+  const Kernel kernel = helium::dequantize_kernel(builder.features(), x.dtype, scale)
+                            .value_or(dequantize_kernels(builder.features())[integer_slot(x.dtype)]);
+  return emit_conversion(builder, kernel, device::DequantizeParams{.scale = scale, .zero_point = zero_point}, x,
+                         DType::Float32, {scale, zero_point});
 }
 
 }  // namespace ptekit

@@ -1,0 +1,145 @@
+// Int8 convolution with one group, a block of output pixels at a time.
+//
+// The window of each pixel of a block must be one run of bytes. A 1x1 window is so in the input itself. Others are
+// first copied to a panel in scratch memory, by a list of copies that the host has worked out with the left and right
+// borders in it. The kernel only has to skip the rows above and below the image.
+#pragma once
+
+#include "kernels/helium/bytes.h"
+#include "kernels/helium/requantize.h"
+#include "kernels/helium/tile.h"
+#include "kernels/window.h"
+
+namespace ptekit::device::helium {
+
+// Copies `count` pieces of one input row to the panel.
+struct PanelCopy {
+  int32_t source;  // from where the block's first window would start without padding
+  int32_t target;
+  int32_t bytes;
+  int32_t count;
+};
+
+// Blocks that follow one another along an output row, and are alike.
+struct BlockRun {
+  int32_t blocks;
+  int32_t columns;  // of each
+  int32_t copies;   // how many entries of the table of copies are this run's
+  int32_t clears;   // whether the panel must be set to the zero point before the copies
+};
+
+struct PanelLayout {
+  int32_t bytes;  // 0 where the input is read in place
+  int32_t kernel_row_step;
+  int32_t piece_step;
+  int32_t source_piece_step;
+};
+
+struct ConvParams {
+  Address output;
+  Address input;
+  Address filters;  // as sum_tiles() wants them
+  Address scales;   // QuadScales
+  Address runs;     // BlockRun[run_count]
+  Address copies;   // PanelCopy
+  Address sums;     // scratch: two planes
+  Address panel;    // scratch
+  int32_t batches;
+  WindowAxis rows;
+  int32_t input_row_bytes;
+  int32_t input_column_step;  // from one window to the next
+  int32_t output_channels;
+  int32_t block_rows;  // more than 1 only if a block is as wide as the output
+  int32_t run_count;
+  PanelLayout layout;
+  int32_t input_zero_point;
+  int32_t tile_form;
+  TileShape tile;
+  OutputStage stage;
+};
+
+#ifdef __ARM_FEATURE_MVE
+
+// `source` is the block's place in row 0 of the image, and `top` the first row of its first window.
+PTEKIT_NOINLINE void fill_panel(const ConvParams& params, const BlockRun& run, const PanelCopy* copies, int8_t* panel,
+                                const int8_t* source, int32_t top, int32_t block_rows) {
+  const WindowAxis& rows = params.rows;
+  const PanelLayout& layout = params.layout;
+  const int32_t bottom = top + (block_rows - 1) * rows.stride + (rows.kernel - 1) * rows.dilation;
+  if (run.clears != 0 || top < 0 || bottom >= rows.input) fill_bytes(panel, layout.bytes, params.input_zero_point);
+  const PanelCopy* const end = copies + run.copies;
+  for (; block_rows > 0; --block_rows, top += rows.stride, panel += run.columns * params.tile.pixel_step) {
+    for (int32_t k = 0; k < rows.kernel; ++k) {
+      const int32_t row = top + k * rows.dilation;
+      if (static_cast<uint32_t>(row) >= static_cast<uint32_t>(rows.input)) continue;
+      const int8_t* from = source + row * params.input_row_bytes;
+      int8_t* to = panel + k * layout.kernel_row_step;
+      for (const PanelCopy* copy = copies; copy != end; ++copy) {
+        if (copy->count == 1) {
+          copy_bytes(to + copy->target, from + copy->source, copy->bytes);
+        } else {
+          copy_pieces(to + copy->target, layout.piece_step, from + copy->source, layout.source_piece_step, copy->bytes,
+                      copy->count);
+        }
+      }
+    }
+  }
+}
+
+// An odd count of pixels is made even with one whose sums are not used.
+PTEKIT_NOINLINE void convolve_block(const ConvParams& params, Memory memory, const int8_t* windows, int32_t pixels,
+                                    int8_t* output) {
+  const int32_t plane = (pixels + 1) / 2 * 8;
+  const TileJob job{windows, plane * 4, params.tile};
+  const int32_t quad_bytes = 4 * params.tile.tail_bytes + params.tile.step_bytes;
+  const int32_t channels = params.output_channels;
+  const auto* filters = memory.at<const int8_t>(params.filters);
+  const auto* scales = memory.at<const QuadScales>(params.scales);
+  auto* sums = memory.at<int32_t>(params.sums);
+  for (int32_t left = channels; left > 0; left -= 8, filters += 2 * quad_bytes, scales += 2, output += 8) {
+    int32_t* second = sums + plane;
+    sum_tiles_of_form(params.tile_form, job, filters, sums, left > 4 ? second + plane : second);
+    if (left >= 8) {
+      store_octets(output, channels, pixels, sums, second, scales, params.stage);
+    } else {
+      store_quads(output, channels, pixels, sums, scales, params.stage.range, left);
+      if (left > 4) store_quads(output + 4, channels, pixels, second, scales + 1, params.stage.range, left - 4);
+    }
+  }
+}
+
+inline ptekit_status conv(const ConvParams& params, Memory memory) {
+  const WindowAxis& rows = params.rows;
+  const auto* image = memory.at<const int8_t>(params.input);
+  auto* output = memory.at<int8_t>(params.output);
+  auto* panel = memory.at<int8_t>(params.panel);
+  const auto* runs = memory.at<const BlockRun>(params.runs);
+  if (params.layout.bytes != 0) fill_bytes(panel, params.layout.bytes, params.input_zero_point);
+  for (int32_t batch = 0; batch < params.batches; ++batch, image += rows.input * params.input_row_bytes) {
+    for (int32_t y = 0; y < rows.output; y += params.block_rows) {
+      const int32_t block_rows = min(params.block_rows, rows.output - y);
+      const int32_t top = y * rows.stride - rows.pad;
+      const auto* copies = memory.at<const PanelCopy>(params.copies);
+      const int8_t* source = image;
+      for (const BlockRun* run = runs; run != runs + params.run_count; copies += run->copies, ++run) {
+        const int32_t pixels = block_rows * run->columns;
+        for (int32_t block = 0; block < run->blocks; ++block) {
+          const int8_t* windows = panel;
+          if (params.layout.bytes != 0) {
+            fill_panel(params, *run, copies, panel, source, top, block_rows);
+          } else {
+            windows = source + top * params.input_row_bytes;
+          }
+          convolve_block(params, memory, windows, pixels, output);
+          source += run->columns * params.input_column_step;
+          output += pixels * params.output_channels;
+        }
+      }
+    }
+  }
+  return PTEKIT_OK;
+}
+
+#endif
+
+}  // namespace ptekit::device::helium

@@ -1,0 +1,130 @@
+// An int8 matrix times one vector, with one scale for all outputs.
+//
+// Every weight is used once, so each VMLAVA needs a load of its own. Eight rows at a time share the input's load:
+// 0.137 instructions and 0.14 cycles per MAC, where the bound is 0.125 of each.
+#pragma once
+
+#include "kernels/helium/requantize.h"
+
+namespace ptekit::device::helium {
+
+constexpr int32_t kLinearOctetsAtOnce = 16;
+
+struct LinearParams {
+  Address output;
+  Address input;
+  Address octets;      // for each 8 rows, even ones first: int32_t bias[8], [depth / 16][8][16], [8][depth % 16]
+  Address other_rows;  // [outputs % 8][depth]
+  Address other_bias;  // int32_t
+  Address scales;      // a pair of QuadScales, all lanes alike and with no bias
+  Address sums;        // scratch: two planes
+  int32_t depth;
+  int32_t outputs;
+  OutputStage stage;
+};
+
+#ifdef __ARM_FEATURE_MVE
+
+// The assembly knows this layout.
+struct LinearJob {
+  const int8_t* input;
+  int32_t depth;
+};
+
+// Fills the plane from `even` up to `odd`, and the one after it. Returns the next weights. It takes all eight registers
+// that VMLAVA can sum into. r1 walks the input, r5 the weights, and r3 counts the bytes of the input that are left.
+__attribute__((naked, noinline)) inline const int8_t* sum_octets_of_rows(const LinearJob* /*job*/,
+                                                                         const int8_t* /*weights*/, int32_t* /*even*/,
+                                                                         int32_t* /*odd*/) {
+  asm volatile(R"(
+    .macro step
+      vldrb.8     q0, [r1], #16
+      .irp sum, r0, r2, r4, r6, r8, r10, r12, lr
+      vldrb.8     q1, [r5], #16
+      vmlava.s8   \sum, q0, q1
+      .endr
+    .endm
+      push        {r3-r11, lr}
+      mov         r5, r1
+      mov         r7, r2
+      mov         r9, r3
+      ldrd        r1, r3, [r0]
+      push        {r1, r3}                        @ input, depth, and above them `odd`
+      and         r11, r3, #15
+      vctp.8      r11
+  1:  ldm         r5!, {r0, r2, r4, r6}
+      ldm         r5!, {r8, r10, r12, lr}
+      ldrd        r1, r3, [sp]
+      subs        r3, #64
+      blt         3f
+  2:  .rept 4
+      step
+      .endr
+      subs        r3, #64
+      bge         2b
+  3:  adds        r3, #64
+      beq         6f
+      subs        r3, #16
+      blt         5f
+  4:  step
+      subs        r3, #16
+      bge         4b
+  5:  cmp         r11, #0
+      beq         6f
+      vpst                                        @ the last bytes, with zeros after them
+      vldrbt.8    q0, [r1]
+      .irp sum, r0, r2, r4, r6, r8, r10, r12, lr
+      vldrb.8     q1, [r5]
+      add         r5, r11
+      vmlava.s8   \sum, q0, q1
+      .endr
+  6:  stm         r7!, {r0, r2, r4, r6}
+      stm         r9!, {r8, r10, r12, lr}
+      ldr         r0, [sp, #8]
+      cmp         r7, r0
+      bne         1b
+      mov         r0, r5
+      pop         {r1-r11, pc}
+    .purgem step)");
+}
+
+// 0.25 instructions and cycles per MAC.
+PTEKIT_INLINE int32_t add_dot_product(int32_t sum, const int8_t* left, const int8_t* right, int32_t depth) {
+  asm(R"(
+      mov         r4, %[sum]
+      dlstp.8     lr, %[depth]
+  1:  vldrb.8     q0, [%[left]], #16
+      vldrb.8     q1, [%[right]], #16
+      vmlava.s8   r4, q0, q1
+      letp        lr, 1b
+      mov         %[sum], r4)"
+      : [sum] "+&r"(sum), [left] "+&r"(left), [right] "+&r"(right)
+      : [depth] "r"(depth)
+      : "r4", "lr", "memory", "q0", "q1");
+  return sum;
+}
+
+inline ptekit_status linear(const LinearParams& params, Memory memory) {
+  const LinearJob job{memory.at<const int8_t>(params.input), params.depth};
+  const auto* weights = memory.at<const int8_t>(params.octets);
+  const auto* scales = memory.at<const QuadScales>(params.scales);
+  auto* even = memory.at<int32_t>(params.sums);
+  auto* output = memory.at<int8_t>(params.output);
+  for (int32_t left = params.outputs >> 3; left > 0; left -= kLinearOctetsAtOnce) {
+    const int32_t octets = min(left, kLinearOctetsAtOnce);
+    int32_t* odd = even + 4 * octets;
+    weights = sum_octets_of_rows(&job, weights, even, odd);
+    store_octets(output, 8, octets, even, odd, scales, params.stage);
+    output += 8 * octets;
+  }
+  for (int32_t row = 0; row < (params.outputs & 7); ++row) {
+    const int32_t sum = add_dot_product(memory.at<const int32_t>(params.other_bias)[row], job.input,
+                                        memory.at<const int8_t>(params.other_rows) + row * job.depth, job.depth);
+    output[row] = requantize(sum, {scales->multiplier[0], scales->shift[0]}, params.stage.range);
+  }
+  return PTEKIT_OK;
+}
+
+#endif
+
+}  // namespace ptekit::device::helium

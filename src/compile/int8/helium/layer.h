@@ -1,0 +1,60 @@
+// What the Helium kernels for convolution, depthwise convolution and linear layers share on the host.
+#pragma once
+
+#include "compile/int8/layers.h"
+#include "kernels/helium/requantize.h"
+
+namespace ptekit::helium {
+
+// `function` is in ptekit::device::helium, and `header` in kernels/helium/.
+Kernel kernel_named(std::string_view header, std::string_view function, uint32_t needs = device::kNeedsMve);
+
+// Whether VQRDMULH and VRSHL give the bits of device::rescale().
+bool is_right_shift(device::Rescale scale);
+
+// A layer whose scales are all right shifts, with the input's zero point folded into the bias, and its window in the
+// form that gives the longest rows.
+struct Layer : Int8Convolution {
+  TensorType result_type;  // which the change of window leaves alone
+};
+
+// The channels of each quad (see kernels/helium/requantize.h). The last is filled up with copies of the last channel.
+using Quad = std::array<int64_t, 4>;
+std::vector<Quad> quads_of(int64_t channels);
+
+std::vector<device::helium::QuadScales> quad_scales(const Layer& layer);
+device::helium::OutputStage output_stage(const device::OutputRange& range);
+
+// Output pixels that are made together: some whole rows, or part of one.
+struct BlockShape {
+  int64_t rows = 1;
+  int64_t columns = 1;
+};
+
+// The ReadRules::lead of a kernel that makes blocks in order. It may have copied a block's input before it writes.
+int64_t block_lead(const Layer& layer, BlockShape block, bool copies_first);
+
+// How much scratch memory the layer may spend on speed.
+int64_t scratch_budget(Builder& builder, const Layer& layer);
+
+// One way to run a layer.
+struct Cost {
+  int64_t instructions = 0;  // estimated
+  int64_t scratch = 0;
+};
+
+// The faster of those that keep to the budget; else the smaller, unless it is much slower.
+bool is_better(const Cost& cost, const Cost& than, int64_t budget);
+
+// Sizes of block worth trying, for up to `max_rows` whole rows.
+std::vector<BlockShape> block_shapes(const device::Window& window, int64_t max_rows);
+
+Operand emit_dense_convolution(Builder& builder, const Layer& layer);
+Operand emit_depthwise(Builder& builder, const Layer& layer);
+Operand emit_linear(Builder& builder, const Layer& layer);
+
+Kernel dense_convolution_kernel();
+Kernel depthwise_kernel();
+Kernel linear_kernel();
+
+}  // namespace ptekit::helium

@@ -1,0 +1,25 @@
+// Chooses the kernels of kernels/helium/quantize.h.
+#include "compile/int8/helium/emit.h"
+#include "compile/int8/helium/layer.h"
+
+namespace ptekit::helium {
+namespace {
+
+// With such a scale, a subnormal input quantises to the zero point, and no output is subnormal.
+std::optional<Kernel> conversion_kernel(const Features& features, DType dtype, float scale, std::string_view function) {
+  const bool suits = features.mve_float && dtype == DType::Int8 && scale >= 0x1p-100F && scale <= 0x1p100F;
+  if (!suits) return std::nullopt;
+  return kernel_named("quantize.h", function, device::kNeedsMve | device::kNeedsMveFloat);
+}
+
+}  // namespace
+
+std::optional<Kernel> quantize_kernel(const Features& features, DType dtype, float scale) {
+  return conversion_kernel(features, dtype, scale, "quantize");
+}
+
+std::optional<Kernel> dequantize_kernel(const Features& features, DType dtype, float scale) {
+  return conversion_kernel(features, dtype, scale, "dequantize");
+}
+
+}  // namespace ptekit::helium
