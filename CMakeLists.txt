@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(ptekit VERSION 0.1.0 DESCRIPTION "ExecuTorch models to verified Cortex-M firmware" LANGUAGES C CXX)
 
 option(PTEKIT_TESTS "Build the tests" OFF)
+option(PTEKIT_FUZZ "Build the fuzzers; scripts/fuzz sets the flags that they need" OFF)
 option(PTEKIT_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -35,4 +36,8 @@ endforeach()
 if(PTEKIT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(PTEKIT_FUZZ)
+  add_subdirectory(fuzz)
 endif()

@@ -34,7 +34,7 @@ class FlowTracer {
     }
     flow_.calls.reserve(method_.instructions.size());
     for (const Instruction& instruction : method_.instructions) {
-      CallSides sides = std::visit([this](const auto& call) { return split(call); }, instruction);
+      CallSides sides = std::visit([&](const auto& call) { return split(call); }, instruction);
       for (const ValueId id : sides.arguments) note_read(id);
       for (const ValueId id : sides.results) note_write(id, flow_.calls.size());
       flow_.calls.push_back(std::move(sides));
