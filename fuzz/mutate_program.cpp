@@ -16,7 +16,8 @@ namespace {
 
 class ProgramMutator {
  public:
-  ProgramMutator(Program& program, Method& method, Random& random) : program_(program), method_(method), random_(random) {}
+  ProgramMutator(Program& program, Method& method, Random& random)
+      : program_(program), method_(method), random_(random) {}
 
   void mutate() {
     if (method_.values.empty() || method_.instructions.empty()) return;
@@ -44,7 +45,8 @@ class ProgramMutator {
   int64_t changed(int64_t number) {
     if (random_.one_in(2)) return random_.between(-4, 9);
     if (random_.one_in(2)) return static_cast<int64_t>(static_cast<uint64_t>(number) + random_.between(-2, 2));
-    return random_.pick<int64_t>({-129, 31, 32, 128, 256, 32'768, 65'536, 1 << 24, INT32_MAX, INT32_MIN, int64_t{1} << 32, INT64_MAX, INT64_MIN});
+    return random_.pick<int64_t>({-129, 31, 32, 128, 256, 32'768, 65'536, 1 << 24, INT32_MAX, INT32_MIN,
+                                  int64_t{1} << 32, INT64_MAX, INT64_MIN});
   }
 
   void change(int64_t& number) { number = changed(number); }
@@ -79,8 +81,8 @@ class ProgramMutator {
     Shape& shape = tensor.type.shape;
     switch (random_.between(0, 6)) {
       case 0:
-        tensor.type.dtype = random_.pick({DType::UInt8, DType::Int8, DType::Int16, DType::Int32, DType::Int64, DType::Float16,
-                                          DType::Float32, DType::Float64, DType::Bool});
+        tensor.type.dtype = random_.pick({DType::UInt8, DType::Int8, DType::Int16, DType::Int32, DType::Int64,
+                                          DType::Float16, DType::Float32, DType::Float64, DType::Bool});
         break;
       case 1:
         shape.resize(random_.between(0, 6), 1);
@@ -90,7 +92,9 @@ class ProgramMutator {
         if (!shape.empty()) std::swap(any_of(tensor.type.dim_order), any_of(tensor.type.dim_order));
         break;
       case 3:
-        if (tensor.data) tensor.data = keep_in(program_, random_.bytes(contiguous_type(DType::UInt8, {std::ssize(*tensor.data)})).data);
+        if (tensor.data)
+          tensor.data =
+              keep_in(program_, random_.bytes(contiguous_type(DType::UInt8, {std::ssize(*tensor.data)})).data);
         if (!tensor.data) tensor.dynamism = static_cast<Dynamism>(random_.between(0, 2));
         break;
       default:

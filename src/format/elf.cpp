@@ -65,6 +65,9 @@ ElfFile read_elf(ByteSpan bytes) {
   if (header.e_machine != EM_ARM || header.e_ident[EI_DATA] != ELFDATA2LSB) {
     bad_input("not an ELF file for little-endian 32-bit Arm");
   }
+  // libelf hands out section headers where they lie.
+  if (header.e_shoff % alignof(Elf32_Shdr) != 0)
+    bad_input("the section table at offset {} is misaligned", header.e_shoff);
 
   ElfFile file{.sections = {ElfSection{}}};
   for (Elf_Scn* next = elf_nextscn(elf.get(), nullptr); next != nullptr; next = elf_nextscn(elf.get(), next)) {

@@ -11,7 +11,9 @@ namespace {
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
-std::vector<std::string> warnings_about(const Program& program) { return delegate_warnings(describe_delegates(program)); }
+std::vector<std::string> warnings_about(const Program& program) {
+  return delegate_warnings(describe_delegates(program));
+}
 
 TEST(Delegates, ShowSpecsAsTextOrHex) {
   Program program = program_of_every_kind();
@@ -31,13 +33,16 @@ TEST(Delegates, ThatAgreeGiveNoWarning) {
 TEST(Delegates, ThatDisagreeAreNamed) {
   Program program = ethos_u_program({"--memory-mode=A", "--memory-mode=B", "--memory-mode=A"});
   program.methods[0].delegates[0].compile_specs.push_back({"extra", bytes_of("1")});
-  EXPECT_THAT(warnings_about(program),
-              ::testing::ElementsAre(HasSubstr("on compile_flags: '--memory-mode=A' in forward/0, forward/2; '--memory-mode=B' in forward/1"),
-                                     HasSubstr("on extra: '1' in forward/0; absent from 2")));
+  EXPECT_THAT(
+      warnings_about(program),
+      ::testing::ElementsAre(
+          HasSubstr("on compile_flags: '--memory-mode=A' in forward/0, forward/2; '--memory-mode=B' in forward/1"),
+          HasSubstr("on extra: '1' in forward/0; absent from 2")));
 }
 
 TEST(Delegates, TheCommandStreamDecidesTheTarget) {
-  const Program program = ethos_u_program({"--accelerator-config=ethos-u65-256 --system-config=Ethos_U85_SYS_DRAM_Mid"});
+  const Program program =
+      ethos_u_program({"--accelerator-config=ethos-u65-256 --system-config=Ethos_U85_SYS_DRAM_Mid"});
   EXPECT_EQ(describe_delegates(program)[0].ethos_u->settings.target, "ethos-u55-128");
   EXPECT_THAT(warnings_about(program), Contains(HasSubstr("name ethos-u65-256, but it is compiled for ethos-u55-128")));
   EXPECT_THAT(warnings_about(program), Contains(HasSubstr("describes another NPU")));

@@ -36,12 +36,16 @@ std::vector<std::string> changes_in(ChangeArea area, const Program& before, cons
                                             read_model_file(own_bytes(encode_program(after))))) {
     if (change.area != area) continue;
     lines.push_back(fmt::format("{}: {}", change.subject,
-                                change.detail.empty() ? change.before.value_or("none") + " -> " + change.after.value_or("none") : change.detail));
+                                change.detail.empty()
+                                    ? change.before.value_or("none") + " -> " + change.after.value_or("none")
+                                    : change.detail));
   }
   return lines;
 }
 
-std::vector<std::string> changes_in(ChangeArea area, const Net& after) { return changes_in(area, Net().program(), after.program()); }
+std::vector<std::string> changes_in(ChangeArea area, const Net& after) {
+  return changes_in(area, Net().program(), after.program());
+}
 
 using ::testing::Contains;
 using ::testing::ElementsAre;
@@ -50,7 +54,8 @@ using ::testing::IsEmpty;
 TEST(Difference, NoneBetweenEqualFiles) { EXPECT_THAT(changes_in(ChangeArea::Sizes, Net()), IsEmpty()); }
 
 TEST(Difference, InTheInterface) {
-  EXPECT_THAT(changes_in(ChangeArea::Interface, {.batch = 2}), Contains("forward input 1: float32 [1, 4] -> float32 [2, 4]"));
+  EXPECT_THAT(changes_in(ChangeArea::Interface, {.batch = 2}),
+              Contains("forward input 1: float32 [1, 4] -> float32 [2, 4]"));
   Program more = Net().program();
   more.methods.push_back(more.methods[0]);
   more.methods[1].name = "decode";
@@ -64,25 +69,30 @@ TEST(Difference, InWeightsSaysHowManyAndHowFar) {
 }
 
 TEST(Difference, InArgumentsAndWiring) {
-  EXPECT_THAT(changes_in(ChangeArea::Instructions, {.alpha = 2}), ElementsAre("forward aten::add.out #0 argument 2: 1 -> 2"));
-  EXPECT_THAT(changes_in(ChangeArea::Instructions, {.swapped = true}), Contains("forward aten::sub.out #0 argument 1: input 1 -> input 0"));
+  EXPECT_THAT(changes_in(ChangeArea::Instructions, {.alpha = 2}),
+              ElementsAre("forward aten::add.out #0 argument 2: 1 -> 2"));
+  EXPECT_THAT(changes_in(ChangeArea::Instructions, {.swapped = true}),
+              Contains("forward aten::sub.out #0 argument 1: input 1 -> input 0"));
 }
 
 TEST(Difference, AnAddedOperatorDoesNotShiftTheRest) {
-  EXPECT_THAT(changes_in(ChangeArea::Operators, {.relu_first = true}), ElementsAre("forward aten::relu.out: none -> 1 call"));
+  EXPECT_THAT(changes_in(ChangeArea::Operators, {.relu_first = true}),
+              ElementsAre("forward aten::relu.out: none -> 1 call"));
   EXPECT_EQ(changes_in(ChangeArea::Instructions, {.relu_first = true}).size(), 2U);
   EXPECT_THAT(changes_in(ChangeArea::Weights, {.relu_first = true}), IsEmpty());
 }
 
 TEST(Difference, InCompileSpecs) {
-  EXPECT_THAT(changes_in(ChangeArea::Delegates, ethos_u_program({"--memory-mode=A"}), ethos_u_program({"--memory-mode=B"})),
-              Contains("delegate forward/0 memory mode: A -> B"));
+  EXPECT_THAT(
+      changes_in(ChangeArea::Delegates, ethos_u_program({"--memory-mode=A"}), ethos_u_program({"--memory-mode=B"})),
+      Contains("delegate forward/0 memory mode: A -> B"));
 }
 
 TEST(Difference, AnyOtherByteStillCounts) {
   Program moved = program_of_every_kind();
   std::get<Tensor>(moved.methods[0].values[13]).allocation->offset = 52;
-  EXPECT_THAT(changes_in(ChangeArea::Sizes, program_of_every_kind(), moved), ElementsAre(::testing::HasSubstr("file: differs at offset")));
+  EXPECT_THAT(changes_in(ChangeArea::Sizes, program_of_every_kind(), moved),
+              ElementsAre(::testing::HasSubstr("file: differs at offset")));
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ using ::testing::ElementsAre;
 
 TensorType floats(const Shape& shape) { return contiguous_type(DType::Float32, shape); }
 
-uint64_t macs_of(const std::string& op, const std::vector<Shape>& inputs, const Shape& output, bool transposed = false) {
+uint64_t macs_of(const std::string& op, const std::vector<Shape>& inputs, const Shape& output,
+                 bool transposed = false) {
   ProgramBuilder builder;
   std::vector<Argument> arguments;
   arguments.reserve(inputs.size());
@@ -28,8 +29,10 @@ uint64_t macs_of(const std::string& op, const std::vector<Shape>& inputs, const 
 
 TEST(Summary, CountsMacs) {
   EXPECT_EQ(macs_of("aten::convolution.out", {{2, 6, 9, 9}, {4, 3, 3, 3}}, {2, 4, 7, 7}), 2U * 4 * 7 * 7 * 3 * 3 * 3);
-  EXPECT_EQ(macs_of("aten::convolution.out", {{1, 6, 5, 5}, {6, 4, 2, 2}}, {1, 4, 10, 10}, true), 6U * 5 * 5 * 4 * 2 * 2);
-  EXPECT_EQ(macs_of("cortex_m::quantized_depthwise_conv2d.out", {{1, 8, 5, 5}, {1, 3, 3, 8}}, {1, 8, 3, 3}), 8U * 9 * 9);
+  EXPECT_EQ(macs_of("aten::convolution.out", {{1, 6, 5, 5}, {6, 4, 2, 2}}, {1, 4, 10, 10}, true),
+            6U * 5 * 5 * 4 * 2 * 2);
+  EXPECT_EQ(macs_of("cortex_m::quantized_depthwise_conv2d.out", {{1, 8, 5, 5}, {1, 3, 3, 8}}, {1, 8, 3, 3}),
+            8U * 9 * 9);
   EXPECT_EQ(macs_of("aten::addmm.out", {{5}, {2, 3}, {3, 5}}, {2, 5}), 30U);
   EXPECT_EQ(macs_of("aten::bmm.out", {{4, 2, 3}, {4, 3, 5}}, {4, 2, 5}), 120U);
   EXPECT_EQ(macs_of("aten::add.out", {{4}, {4}}, {4}), 0U);
@@ -51,8 +54,10 @@ TEST(Summary, FollowsViewsAndCopiesToTheQuantisation) {
   ProgramBuilder builder;
   const TensorRef flat = builder.view(builder.input(floats({2, 3})), floats({3, 2}));
   const TensorRef turned = builder.call("aten::permute_copy.out", {flat, Ints{1, 0}}, floats({2, 3}));
-  const TensorRef small = builder.call("cortex_m::quantize_per_tensor.out", {turned, 0.5, int64_t{3}}, contiguous_type(DType::Int8, {2, 3}));
-  const TensorRef real = builder.call("cortex_m::dequantize_per_tensor.out", {small, 0.25, int64_t{-1}}, floats({2, 3}));
+  const TensorRef small = builder.call("cortex_m::quantize_per_tensor.out", {turned, 0.5, int64_t{3}},
+                                       contiguous_type(DType::Int8, {2, 3}));
+  const TensorRef real =
+      builder.call("cortex_m::dequantize_per_tensor.out", {small, 0.25, int64_t{-1}}, floats({2, 3}));
   builder.output(builder.view(real, floats({6})));
   builder.output(builder.call("aten::exp.out", {real}, floats({2, 3})));
   const MethodSummary method = summarise(builder.program())[0];

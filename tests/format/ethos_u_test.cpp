@@ -48,8 +48,9 @@ TEST(VelaBlob, RefusesEveryTruncation) {
 }
 
 TEST(VelaSettings, TheLastFlagWinsInEitherSpelling) {
-  const Program program = ethos_u_program({"--memory-mode=Sram_Only --system-config  Mine --memory-mode Shared_Sram "
-                                           "--accelerator-config=ethos-u55-64"});
+  const Program program =
+      ethos_u_program({"--memory-mode=Sram_Only --system-config  Mine --memory-mode Shared_Sram "
+                       "--accelerator-config=ethos-u55-64"});
   const VelaSettings settings = read_vela_settings(program.methods[0].delegates[0]);
   EXPECT_EQ(settings.target, "ethos-u55-64");
   EXPECT_EQ(settings.system_config, "Mine");
@@ -79,7 +80,8 @@ TEST(NpuCommands, AreOneOrTwoWordsLong) {
   EXPECT_EQ(commands[4].word, 0x100U);
   EXPECT_EQ(commands[5].offset, 24U);
   EXPECT_EQ(npu_operation_mode(commands[5]), "add");
-  EXPECT_TRUE(fails_with(ExitCode::BadInput, "an NPU command", [&] { decode_npu_commands(bytes_of(words).first(20)); }));
+  EXPECT_TRUE(
+      fails_with(ExitCode::BadInput, "an NPU command", [&] { decode_npu_commands(bytes_of(words).first(20)); }));
 }
 
 TEST(NpuCommands, AreNamedByProduct) {

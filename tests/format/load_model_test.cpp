@@ -47,8 +47,10 @@ TEST_F(LoadModel, NeverGuessesAtAnUnrelatedFile) {
 }
 
 TEST_F(LoadModel, NamesATensorThatDoesNotMatch) {
-  EXPECT_TRUE(refuses({write_data("a.ptd", {"fc.weight", ones_, contiguous_type(DType::Int8, {4})})}, "'fc.weight' is int8 [2, 2], but in"));
-  EXPECT_TRUE(refuses({write_data("b.ptd", {"fc.weight", ones_, TensorType{DType::Int8, {2, 2}, {1, 0}}})}, "dim order"));
+  EXPECT_TRUE(refuses({write_data("a.ptd", {"fc.weight", ones_, contiguous_type(DType::Int8, {4})})},
+                      "'fc.weight' is int8 [2, 2], but in"));
+  EXPECT_TRUE(
+      refuses({write_data("b.ptd", {"fc.weight", ones_, TensorType{DType::Int8, {2, 2}, {1, 0}}})}, "dim order"));
   EXPECT_TRUE(refuses({write_data("c.ptd", {"fc.weight", ByteSpan(ones_).first(3)})}, "it is 3 bytes"));
 }
 

@@ -77,7 +77,8 @@ TEST(ModelFile, SaysWhichIndexIsWrong) {
   const auto with_instruction = [](const Instruction& instruction) {
     return damaged([&](Method& method) { method.instructions[1] = instruction; });
   };
-  EXPECT_TRUE(is_refused(with_instruction(KernelCall{1, {}}), "method 0: instruction 1: refers to operator 1, but there are 1"));
+  EXPECT_TRUE(is_refused(with_instruction(KernelCall{1, {}}),
+                         "method 0: instruction 1: refers to operator 1, but there are 1"));
   EXPECT_TRUE(is_refused(with_instruction(KernelCall{0, {14}}), "refers to value 14"));
   EXPECT_TRUE(is_refused(with_instruction(DelegateCall{-1, {}}), "refers to delegate -1"));
   EXPECT_TRUE(is_refused(with_instruction(DelegateCall{0, {-1}}), "refers to value -1"));
@@ -87,7 +88,8 @@ TEST(ModelFile, SaysWhichIndexIsWrong) {
   EXPECT_TRUE(is_refused(with_instruction(Free{99}), "refers to value 99"));
   EXPECT_TRUE(is_refused(damaged([](Method& m) { m.inputs = {99}; }), "the inputs: refers to value 99"));
   EXPECT_TRUE(is_refused(damaged([](Method& m) { m.outputs = {99}; }), "the outputs: refers to value 99"));
-  EXPECT_TRUE(is_refused(damaged([](Method& m) { m.values[9] = IntList{{9}}; }), "value 9: lists value 9, which is not an integer"));
+  EXPECT_TRUE(is_refused(damaged([](Method& m) { m.values[9] = IntList{{9}}; }),
+                         "value 9: lists value 9, which is not an integer"));
   EXPECT_TRUE(is_refused(damaged([](Method& m) { m.values[12] = TensorList{{12}}; }), "which is not a tensor"));
 }
 
@@ -101,7 +103,8 @@ TEST(ModelFile, SaysWhatIsWrongWithATensor) {
   EXPECT_TRUE(is_refused(with_type(0, {DType::Int8, {1, 1}, {0}}), "a dim order of 1 axes"));
   EXPECT_TRUE(is_refused(with_type(0, contiguous_type(DType::Int8, Shape(17, 1))), "the limit is 16"));
   EXPECT_TRUE(is_refused(with_type(0, contiguous_type(DType::Int8, Shape(3, INT32_MAX))), "more than 2^40 elements"));
-  EXPECT_TRUE(is_refused(with_type(0, contiguous_type(DType::Int8, {81})), "needs 81 bytes at offset 0 of memory pool 1"));
+  EXPECT_TRUE(
+      is_refused(with_type(0, contiguous_type(DType::Int8, {81})), "needs 81 bytes at offset 0 of memory pool 1"));
   EXPECT_TRUE(is_refused(with_type(1, contiguous_type(DType::Int8, {5})), "value 1: its data needs 5 bytes"));
   EXPECT_TRUE(is_refused(damaged([](Method& m) { tensor_in(m, 0).allocation->pool = 3; }), "memory pool 3"));
   EXPECT_TRUE(is_refused(damaged([](Method& m) { tensor_in(m, 0).allocation->offset = UINT64_MAX; }), "memory pool 1"));

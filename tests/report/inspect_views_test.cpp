@@ -60,9 +60,9 @@ TEST(InspectViews, NamesCannotDriveTheTerminal) {
 TEST(InspectViews, NamesCannotBreakJson) {
   const ModelFile file = file_with_hostile_names();
   const Program& program = file.program;
-  for (const std::string& text : {summary_json("f", file), specs_json("f", program), operators_json("f", program),
-                                  tensors_json("f", program), dump_json("f", program), graph_json("f", program),
-                                  size_json("f", measure_file(file))}) {
+  for (const std::string& text :
+       {summary_json("f", file), specs_json("f", program), operators_json("f", program), tensors_json("f", program),
+        dump_json("f", program), graph_json("f", program), size_json("f", measure_file(file))}) {
     EXPECT_EQ(Json::parse(text).begin().key(), "report_version");
     EXPECT_TRUE(std::ranges::all_of(text, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
   }

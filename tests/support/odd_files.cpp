@@ -16,7 +16,8 @@ auto inline_buffer(flatbuffers::FlatBufferBuilder& builder, const Bytes& bytes) 
 }
 
 auto byte_constant(flatbuffers::FlatBufferBuilder& builder, int32_t length, uint32_t buffer) {
-  const auto tensor = wire::pte::CreateTensor(builder, wire::ScalarType::BYTE, 0, list_of(builder, {length}), 0, false, buffer);
+  const auto tensor =
+      wire::pte::CreateTensor(builder, wire::ScalarType::BYTE, 0, list_of(builder, {length}), 0, false, buffer);
   return wire::pte::CreateEValue(builder, wire::pte::KernelTypes::Tensor, tensor.Union());
 }
 
@@ -32,12 +33,14 @@ Bytes pte_with_inline_data() {
   flatbuffers::FlatBufferBuilder builder;
   const auto flag = CreateEValue(builder, KernelTypes::Bool, CreateBool(builder, true).Union());
   const auto values = list_of(builder, {byte_constant(builder, 3, 1), flag});
-  const auto jump = CreateInstruction(builder, InstructionArguments::JumpFalseCall, CreateJumpFalseCall(builder, 1, 1).Union());
+  const auto jump =
+      CreateInstruction(builder, InstructionArguments::JumpFalseCall, CreateJumpFalseCall(builder, 1, 1).Union());
   const auto chain = CreateChain(builder, 0, 0, list_of(builder, {jump}));
   const auto delegate = CreateBackendDelegateDirect(builder, "Old", CreateBackendDelegateDataReference(builder));
   const auto plan = CreateExecutionPlan(builder, builder.CreateString("forward"), 0, values, 0, list_of(builder, {0}),
                                         list_of(builder, {chain, chain}), 0, list_of(builder, {delegate}));
-  const auto buffers = list_of(builder, {inline_buffer(builder, {}), inline_buffer(builder, {1, 2, 3}), inline_buffer(builder, Bytes(8))});
+  const auto buffers = list_of(
+      builder, {inline_buffer(builder, {}), inline_buffer(builder, {1, 2, 3}), inline_buffer(builder, Bytes(8))});
   const auto blobs = list_of(builder, {CreateBackendDelegateInlineData(builder, list_of<uint8_t>(builder, {4, 5}))});
   return finished_pte(builder, CreateProgram(builder, 0, list_of(builder, {plan}), buffers, blobs));
 }
@@ -66,8 +69,10 @@ Bytes pte_with_shared_list(size_t uses, size_t length) {
   using namespace wire::pte;
   flatbuffers::FlatBufferBuilder builder;
   const auto list = CreateDoubleList(builder, builder.CreateVector(std::vector<double>(length)));
-  const auto values = builder.CreateVector(std::vector(uses, CreateEValue(builder, KernelTypes::DoubleList, list.Union())));
-  return finished_pte(builder, CreateProgram(builder, 0, list_of(builder, {CreateExecutionPlan(builder, 0, 0, values)})));
+  const auto values =
+      builder.CreateVector(std::vector(uses, CreateEValue(builder, KernelTypes::DoubleList, list.Union())));
+  return finished_pte(builder,
+                      CreateProgram(builder, 0, list_of(builder, {CreateExecutionPlan(builder, 0, 0, values)})));
 }
 
 Bytes pte_with_overlapping_constants(int32_t count, int32_t size) {

@@ -75,7 +75,8 @@ Bytes cop1_payload(uint32_t config_word, const std::vector<uint32_t>& commands) 
 
 Bytes cop2_payload(uint32_t config_word, const std::vector<uint32_t>& commands, uint64_t fast_scratch_bytes) {
   const auto size = static_cast<uint32_t>(commands.size() * 4);
-  Bytes payload = words_as_bytes({0x32504f43, 1, 48 + size, 0, 1, 40 + size, 36, 0x4d554556, 1, 20, config_word, 0x20007000, 1});
+  Bytes payload =
+      words_as_bytes({0x32504f43, 1, 48 + size, 0, 1, 40 + size, 36, 0x4d554556, 1, 20, config_word, 0x20007000, 1});
   append_value(payload, fast_scratch_bytes);
   append_value(payload, UINT32_MAX);
   append(payload, bytes_of(commands));
