@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
 	-DCMAKE_UNITY_BUILD=$(UNITY) $(CMAKE_FLAGS)
 
-.PHONY: all demo test test-export fuzz clean
+.PHONY: all demo test test-export fuzz lint clean
 
 all:
 	scripts/install-packages build
@@ -31,6 +31,10 @@ test-export:
 fuzz:
 	scripts/install-packages build fuzz
 	scripts/fuzz $(FUZZ_SECONDS)
+
+lint:
+	scripts/install-packages build run test lint
+	scripts/lint
 
 clean:
 	rm -rf build
