@@ -1,11 +1,89 @@
 #include "npu/execute.h"
 
-#include "base/error.h"
+#include "npu/faults.h"
+#include "npu/operations.h"
 
 namespace ptekit {
+namespace {
 
-NpuStatistics execute_npu_commands(uint32_t config_word, ByteSpan /*commands*/, const NpuRegions& /*regions*/) {
-  unsupported("the NPU model does not know the NPU whose CONFIG is {:#010x}", config_word);
+enum class Opcode : uint16_t {
+  Stop = 0x00,
+  Convolution = 0x02,
+  Depthwise = 0x03,
+  Pooling = 0x05,
+  Elementwise = 0x06,
+  Resize = 0x07,
+  DmaStart = 0x10,
+  DmaWait = 0x11,
+  KernelWait = 0x12,
+  PmuMask = 0x13,
+};
+
+// Bit 8 of the code tells operations from registers, and means the opposite in a command with a word.
+bool sets_register(const NpuCommand& command) { return ((command.code & 0x100) != 0) != command.has_word(); }
+
+void run_operation(npu::Machine& machine, const NpuCommand& command, NpuStatistics& statistics) {
+  switch (static_cast<Opcode>(command.code)) {
+    case Opcode::Convolution:
+      npu::convolve(machine, command);
+      break;
+    case Opcode::Depthwise:
+      npu::convolve_depthwise(machine);
+      break;
+    case Opcode::Pooling:
+      npu::pool(machine, command);
+      break;
+    case Opcode::Elementwise:
+      npu::combine_elementwise(machine, command);
+      break;
+    case Opcode::Resize:
+      npu::resize(machine, command);
+      break;
+    case Opcode::DmaStart:
+      npu::copy_by_dma(machine);
+      ++statistics.dma_transfers;
+      return;
+    case Opcode::DmaWait:  // nothing is ever under way
+    case Opcode::KernelWait:
+    case Opcode::PmuMask:
+      return;
+    default:
+      npu::not_modelled("this command");
+  }
+  ++statistics.operations;
+}
+
+std::string describe_command(NpuProduct product, const NpuCommand& command) {
+  std::string name = npu_command_name(product, command.code);
+  if (name.empty()) name = fmt::format("{:#06x}", command.code);
+  if (const std::string_view mode = npu_operation_mode(command); !mode.empty()) name += fmt::format(" ({})", mode);
+  return fmt::format("NPU command {} at offset {}", name, command.offset);
+}
+
+}  // namespace
+
+NpuStatistics execute_npu_commands(uint32_t config_word, ByteSpan commands, const NpuRegions& regions) {
+  npu::Machine machine(npu::config_of(config_word), regions);
+  const NpuProduct product = machine.config.product;
+  NpuStatistics statistics;
+  for (const NpuCommand& command : decode_npu_commands(commands)) {
+    if (static_cast<Opcode>(command.code) == Opcode::Stop) {
+      statistics.macs = machine.macs;
+      statistics.regions = machine.memory.traffic();
+      return statistics;
+    }
+    try {
+      if (npu_command_name(product, command.code).empty()) npu::not_modelled("this command");
+      if (sets_register(command)) {
+        machine.registers.set(command);
+      } else {
+        run_operation(machine, command, statistics);
+      }
+    } catch (const Error& error) {
+      fail(error.code(), "{}: {}", describe_command(product, command), error.what());
+    }
+  }
+  npu::fault("the NPU's command stream of {} bytes ends without OP_STOP", commands.size());
 }
 
 }  // namespace ptekit

@@ -1,0 +1,24 @@
+// The state of the NPU while it runs one command stream.
+#pragma once
+
+#include "npu/config.h"
+#include "npu/memory.h"
+#include "npu/stream_registers.h"
+#include "npu/volume.h"
+
+namespace ptekit::npu {
+
+struct Machine {
+  Machine(const Config& npu, const NpuRegions& regions) : config(npu), registers(npu.product), memory(regions) {}
+
+  Config config;
+  StreamRegisters registers;
+  Memory memory;
+  uint64_t macs = 0;
+
+  // Only the U85 carries values from one operation to the next.
+  std::array<Volume, kNpuRegions> chain_buffers;
+  Volume kept_accumulators;
+};
+
+}  // namespace ptekit::npu
