@@ -84,7 +84,7 @@ ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) 
   const RunReport report{
       settings.target,      plan.model,
       std::move(firmware),  check_calls(plan.model, plan.calls, std::move(results), arguments.runner.tolerance),
-      plan.calls_are_cases, plan.exported};
+      plan.source, plan.exported};
   if (!arguments.output.empty()) write_outputs(arguments.output, report.calls);
   return print_run_report(report, invocation);
 }

@@ -55,24 +55,29 @@ bool is_float_vector_extension(const ThumbInstruction& in) {
 }
 
 unsigned scalar_float_groups(const ThumbInstruction& in, unsigned coprocessor) {
-  const unsigned half = coprocessor == 9 ? kV81M : 0U;
+  // Half precision, VINS and VMOVX, and the moves of FPCXT.
+  const bool is_new = coprocessor == 9 || in.matches(0xffbf, 0xfeb0) || (in.matches(0xffee, 0xeeee) && coprocessor == 10 && (in.second & 0x10) != 0);
+  const unsigned version = is_new ? kV81M : 0U;
   const bool is_double = coprocessor == 11;
   if (in.matches(0xffe0, 0xec20)) return kV8M | kThumb2;                  // VLSTM, VLLDM
-  if (in.matches(0x0200, 0)) return kFloatRegisters | half;               // loads, stores and moves of pairs
+  if (in.matches(0x0200, 0)) return kFloatRegisters | version;               // loads, stores and moves of pairs
   if ((in.second & 0x10) != 0) {                                          // to and from a core register
     if (in.matches(0xffee, 0xeeec) && !is_double) return kHeliumInteger;  // VPR, P0
     const bool whole_word = in.matches(0xffc0, 0xee00) && in.second_matches(0x60, 0);
-    return is_double && !whole_word ? kHeliumInteger : kFloatRegisters | half;
+    return is_double && !whole_word ? kHeliumInteger : kFloatRegisters | version;
   }
   if (in.matches(0xffbf, 0xeeb0) && in.second_matches(0xc0, 0x40)) return is_double ? kDoubleMove : kFloatRegisters;
   if (in.matches(0xffbf, 0xeeb7) && in.second_matches(0xc0, 0xc0)) return kFloatDouble;  // VCVT between the two
   const bool rounds = in.matches(0xffbe, 0xeeb6) && (in.second & 0x40) != 0;
-  return kFloatSingle | half | (is_double ? kFloatDouble : 0U) | (rounds || in.first >= 0xfe00 ? kFloatV5 : 0U);
+  return kFloatSingle | version | (is_double ? kFloatDouble : 0U) | (rounds || in.first >= 0xfe00 ? kFloatV5 : 0U);
 }
 
 unsigned coprocessor_groups(const ThumbInstruction& in) {
   const unsigned coprocessor = in.second >> 8 & 15;
   if (in.matches(0xef00, 0xef00)) return is_float_vector_operation(in) ? kHeliumFloat : kHeliumInteger;
+  if (in.matches(0xfe00, 0xec00) && in.second_matches(0x1f80, 0x0f80)) {  // VLDR and VSTR of a system register
+    return in.matches(0x40, 0x40) && in.second_matches(0xc000, 0x8000) ? kHeliumInteger : kV81M | kFloatRegisters;
+  }
   if (coprocessor >= 14) return is_float_vector_extension(in) ? kHeliumFloat : kHeliumInteger;
   if (coprocessor == 8) return kHeliumFloat;  // VCADD, VCMLA
   return coprocessor >= 9 && coprocessor <= 11 ? scalar_float_groups(in, coprocessor) : kCoprocessor;

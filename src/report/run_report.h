@@ -5,6 +5,7 @@
 #include "firmware/firmware.h"
 #include "report/style.h"
 #include "sim/compare.h"
+#include "sim/plan.h"
 
 namespace ptekit {
 
@@ -13,7 +14,7 @@ struct RunReport {
   const CompiledModel& model;
   std::optional<Firmware> firmware;  // none on the host
   std::vector<CheckedCall> calls;    // none for a build
-  bool calls_are_cases = false;
+  InputSource source = InputSource::Files;
   std::optional<Exported> exported;  // if the model came from PyTorch
 
   // "built", "ran", "pass" or "fail".

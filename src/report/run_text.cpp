@@ -54,7 +54,7 @@ void add_outputs(Table& table, const RunReport& report) {
   for (size_t k = 0; k < report.calls.size(); ++k) {
     const CheckedCall& call = report.calls[k];
     const std::string prefix =
-        report.calls.size() > 1 ? fmt::format("{} {} ", report.calls_are_cases ? "case" : "call", k) : "";
+        report.calls.size() > 1 ? fmt::format("{} {} ", report.source == InputSource::Bundle ? "case" : "call", k) : "";
     for (size_t i = 0; i < call.result.outputs.size(); ++i) {
       const Array& output = call.result.outputs[i];
       table.add({fmt::format("{}output {}", prefix, i),
@@ -103,7 +103,7 @@ std::string_view RunReport::status() const {
 
 std::string bundle_verdict_lines(const RunReport& report) {
   std::string text;
-  for (size_t k = 0; k < report.calls.size() && report.calls_are_cases; ++k) {
+  for (size_t k = 0; k < report.calls.size() && report.source == InputSource::Bundle; ++k) {
     text += fmt::format("TEST: BundleIO index[{}] Test_result: {}\n", k, report.calls[k].passed() ? "PASS" : "FAIL");
   }
   return text;
@@ -124,6 +124,7 @@ std::string run_report_text(const RunReport& report, const Style& style) {
   }
 
   Table table({left(), left()});
+  if (report.source == InputSource::Ones) table.add({"inputs", "all ones; give others with --input"});
   add_outputs(table, report);
   if (last != nullptr && last->result.instructions)
     table.add({"instructions", with_commas(*last->result.instructions)});

@@ -64,8 +64,8 @@ class RunPlanner {
                               fit_case_tensors("output", test->expected, ports.outputs)});
       });
     }
-    plan.calls_are_cases = files_.empty() && !plan.cases.empty();
-    plan.calls = plan.calls_are_cases ? plan.cases : read_calls(plan.model);
+    if (request_.input_files.empty()) plan.source = files_.empty() ? InputSource::Bundle : InputSource::Ones;
+    plan.calls = plan.source == InputSource::Bundle ? plan.cases : read_calls(plan.model);
     return plan;
   }
 

@@ -25,11 +25,13 @@ struct PlanRequest {
   Normalization normalization;  // of inputs that are pictures
 };
 
+enum class InputSource { Files, Bundle, Ones };
+
 struct RunPlan {
   CompiledModel model;
   std::vector<ModelCall> cases;  // of a bundle
   std::vector<ModelCall> calls;  // that a run makes
-  bool calls_are_cases = false;
+  InputSource source = InputSource::Files;
 };
 
 RunPlan make_plan(const Program& program, const PlanRequest& request);
