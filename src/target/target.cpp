@@ -110,6 +110,7 @@ Features Target::features() const {
 std::span<const Core> all_cores() { return kCores; }
 
 Target parse_target(std::string_view name, std::string_view float_abi) {
+  if (name == "cortex-m0+") bad_input("write the target cortex-m0+ as cortex-m0plus");
   const std::vector<std::string> parts = split(name, '+');
   const Core& core = find_core(parts.empty() ? std::string() : parts[0]);
   Target target{core, core.dsp, core.fpu, core.helium};

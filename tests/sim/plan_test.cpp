@@ -1,0 +1,61 @@
+#include "sim/plan.h"
+
+#include "format/npy.h"
+#include "support/errors.h"
+#include "support/program_builder.h"
+
+namespace ptekit {
+namespace {
+
+using testing::fails_with;
+
+class RunPlanTest : public ::testing::Test {
+ protected:
+  // Dequantises up to [1, 8] values.
+  RunPlanTest() {
+    const testing::TensorRef x = builder_.input(contiguous_type(DType::Int8, {1, 8}), Dynamism::Bounded);
+    builder_.output(builder_.call("cortex_m::dequantize_per_tensor.out",
+                                  {x, 0.5, int64_t{0}, int64_t{-128}, int64_t{127}, int64_t{1}},
+                                  contiguous_type(DType::Float32, {1, 8}), Dynamism::Bounded));
+  }
+
+  std::string file_of(int64_t length) const {
+    const Path path = folder_.path() / fmt::format("{}.npy", length);
+    write_file(path, encode_npy({contiguous_type(DType::Int8, {1, length}), Bytes(length)}));
+    return path;
+  }
+
+  RunPlan plan(const PlanRequest& request) const { return make_plan(builder_.program(), request); }
+
+ private:
+  testing::ProgramBuilder builder_;
+  TemporaryFolder folder_;
+};
+
+TEST_F(RunPlanTest, OneEntryPointForEachShapeAmongTheCalls) {
+  const RunPlan made = plan({.input_files = {file_of(3), file_of(8), file_of(3)}});
+  ASSERT_EQ(made.calls.size(), 3U);
+  ASSERT_EQ(made.model.entries.size(), 2U);
+  EXPECT_EQ(made.calls[2].entry, made.calls[0].entry);
+  EXPECT_EQ(made.model.entries[made.calls[0].entry].outputs[0].type.shape, (Shape{1, 3}));
+}
+
+TEST_F(RunPlanTest, WithoutInputsARunTakesOnesAtTheUpperBound) {
+  EXPECT_EQ(plan({}).calls.at(0).inputs.at(0).data, Bytes(8, 1));
+  EXPECT_EQ(plan({.input_shapes = {"1x5"}}).calls.at(0).inputs.at(0).data, Bytes(5, 1));
+}
+
+TEST_F(RunPlanTest, ALibraryNeedsItsShapes) {
+  EXPECT_TRUE(fails_with(ExitCode::BadInput, "--input-shape", [&] { plan({.purpose = Purpose::Generate}); }));
+  EXPECT_EQ(plan({.purpose = Purpose::Generate, .input_shapes = {"1,2", "[1, 4]"}}).model.entries.size(), 2U);
+}
+
+TEST_F(RunPlanTest, RefusesShapesAndCountsThatDoNotFit) {
+  EXPECT_TRUE(fails_with(ExitCode::BadInput, "upper bound [1, 8]", [&] { plan({.input_files = {file_of(9)}}); }));
+  EXPECT_TRUE(fails_with(ExitCode::BadInput, "'-2' is not a size", [&] { plan({.input_shapes = {"1,-2"}}); }));
+  EXPECT_TRUE(fails_with(ExitCode::BadInput, "--expect names 1 file",
+                         [&] { plan({.input_files = {file_of(2), file_of(2)}, .expected_files = {file_of(2)}}); }));
+}
+
+}  // namespace
+}  // namespace ptekit
