@@ -76,7 +76,8 @@ alignas(PTEKIT_ALIGNMENT) const uint8_t {0}_image[] = {{)",
   return text + "\n};\n";
 }
 
-std::string library_project(const std::string& name, const FileSet& files) {
+// A project in plain C can link an archive of C++, but not its objects. The runner takes objects, to need no archiver.
+std::string library_project(const std::string& name, const FileSet& files, ImageForm form) {
   std::string kernels;
   std::string others;
   for (const auto& [path, text] : files) {
@@ -87,7 +88,7 @@ cmake_minimum_required(VERSION 3.16)
 project(ptekit_{0} LANGUAGES CXX)
 
 set(kernels{1})
-add_library(ptekit_{0} OBJECT ${{kernels}}{2})
+add_library(ptekit_{0} {3} ${{kernels}}{2})
 target_include_directories(ptekit_{0} PUBLIC . include)
 target_compile_options(ptekit_{0} PRIVATE -std=c++17 -fno-exceptions -fno-rtti -fno-unwind-tables
   -ffunction-sections -fdata-sections)
@@ -96,7 +97,7 @@ target_compile_options(ptekit_{0} PRIVATE -std=c++17 -fno-exceptions -fno-rtti -
 set_source_files_properties(${{kernels}} PROPERTIES COMPILE_OPTIONS
   "-O2;-ffp-contract=off;-fno-math-errno;-fno-strict-aliasing;-fomit-frame-pointer")
 )",
-                     name, kernels, others);
+                     name, kernels, others, form == ImageForm::Source ? "STATIC" : "OBJECT");
 }
 
 bool is_identifier(const std::string& name) {
@@ -141,7 +142,7 @@ FileSet generate_library(const CompiledModel& model, const std::string& name, Im
     files[name + ".h"] = library_header(model, name);
     files[name + "_image.cpp"] = image_source(model, name);
   }
-  files["CMakeLists.txt"] = library_project(name, files);
+  files["CMakeLists.txt"] = library_project(name, files, form);
   return files;
 }
 

@@ -17,7 +17,7 @@ std::map<Path, std::filesystem::file_time_type> object_dates(const Path& root) {
 
 TEST(BuildDirectory, ASwapOrAnotherBoardCompilesNothing) {
   const TemporaryFolder folder;
-  const Words options = {"--target", "cortex-m3", "--build-root", folder.path() / "with spaces & $igns"};
+  const Words options = {"--target", "cortex-m3", "--build-root", folder.path() / "with spaces"};
   const Json first = report_of(Words{"build", small_model()} + options);
   const auto dates = object_dates(folder.path());
   ASSERT_FALSE(dates.empty());

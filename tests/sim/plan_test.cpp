@@ -19,17 +19,14 @@ class RunPlanTest : public ::testing::Test {
                                   contiguous_type(DType::Float32, {1, 8}), Dynamism::Bounded));
   }
 
-  std::string file_of(int64_t length) const {
-    const Path path = folder_.path() / fmt::format("{}.npy", length);
-    write_file(path, encode_npy({contiguous_type(DType::Int8, {1, length}), Bytes(length)}));
-    return path;
+  static TensorFile file_of(int64_t length) {
+    return {"in.npy", TensorFile::Kind::Npy, own_bytes(encode_npy({contiguous_type(DType::Int8, {1, length}), Bytes(length)}))};
   }
 
   RunPlan plan(const PlanRequest& request) const { return make_plan(builder_.program(), request); }
 
  private:
   testing::ProgramBuilder builder_;
-  TemporaryFolder folder_;
 };
 
 TEST_F(RunPlanTest, OneEntryPointForEachShapeAmongTheCalls) {
