@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
 	-DCMAKE_UNITY_BUILD=$(UNITY) $(CMAKE_FLAGS)
 
-.PHONY: all demo test test-export fuzz lint clean
+.PHONY: all demo test test-export fuzz lint bench clean
 
 all:
 	scripts/install-packages build
@@ -35,6 +35,10 @@ fuzz:
 lint:
 	scripts/install-packages build run test lint
 	scripts/lint
+
+bench: all
+	scripts/install-packages run test
+	bench/build-times
 
 clean:
 	rm -rf build

@@ -82,9 +82,9 @@ ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) 
     return run_on_qemu(*firmware, plan.model, plan.calls, timeout);
   });
   const RunReport report{
-      settings.target,      plan.model,
-      std::move(firmware),  check_calls(plan.model, plan.calls, std::move(results), arguments.runner.tolerance),
-      plan.source, plan.exported};
+      settings.target,     plan.model,
+      std::move(firmware), check_calls(plan.model, plan.calls, std::move(results), arguments.runner.tolerance),
+      plan.source,         plan.exported};
   if (!arguments.output.empty()) write_outputs(arguments.output, report.calls);
   return print_run_report(report, invocation);
 }

@@ -56,11 +56,12 @@ bool is_float_vector_extension(const ThumbInstruction& in) {
 
 unsigned scalar_float_groups(const ThumbInstruction& in, unsigned coprocessor) {
   // Half precision, VINS and VMOVX, and the moves of FPCXT.
-  const bool is_new = coprocessor == 9 || in.matches(0xffbf, 0xfeb0) || (in.matches(0xffee, 0xeeee) && coprocessor == 10 && (in.second & 0x10) != 0);
+  const bool is_new = coprocessor == 9 || in.matches(0xffbf, 0xfeb0) ||
+                      (in.matches(0xffee, 0xeeee) && coprocessor == 10 && (in.second & 0x10) != 0);
   const unsigned version = is_new ? kV81M : 0U;
   const bool is_double = coprocessor == 11;
   if (in.matches(0xffe0, 0xec20)) return kV8M | kThumb2;                  // VLSTM, VLLDM
-  if (in.matches(0x0200, 0)) return kFloatRegisters | version;               // loads, stores and moves of pairs
+  if (in.matches(0x0200, 0)) return kFloatRegisters | version;            // loads, stores and moves of pairs
   if ((in.second & 0x10) != 0) {                                          // to and from a core register
     if (in.matches(0xffee, 0xeeec) && !is_double) return kHeliumInteger;  // VPR, P0
     const bool whole_word = in.matches(0xffc0, 0xee00) && in.second_matches(0x60, 0);

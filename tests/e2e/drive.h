@@ -34,7 +34,8 @@ inline Words in_shared_root() { return {"--build-root", shared_build_root()}; }
 
 // The model of a folder, with its input and its expected output.
 inline Words checked_model(const Path& folder) {
-  return {folder / folder.filename().replace_extension(".pte"), "--input", folder / "in.npy", "--expect", folder / "out.npy"};
+  return {folder / folder.filename().replace_extension(".pte"), "--input", folder / "in.npy", "--expect",
+          folder / "out.npy"};
 }
 
 inline Words checked_ds_cnn() { return checked_model(source_path("examples/ds_cnn")); }

@@ -11,7 +11,8 @@ namespace {
 // Each row has the targets that run its instructions, out of all that the rows name.
 const std::vector<std::pair<std::string, std::string>> kInstructionsByCore = {
     {"m0 m23 m3 m4+nofp m4 m7 m33 m55+nomve m55+nofp m55", "muls r0, r1; rev r0, r1; bl .; mrs r0, psp; dsb; nop"},
-    {"m23 m3 m4+nofp m4 m7 m33 m55+nomve m55+nofp m55", "cbz r0, .+4; movw r0, #1; udiv r0, r1, r2; b.w .; ldrex r0, [r1]"},
+    {"m23 m3 m4+nofp m4 m7 m33 m55+nomve m55+nofp m55",
+     "cbz r0, .+4; movw r0, #1; udiv r0, r1, r2; b.w .; ldrex r0, [r1]"},
     {"m23 m33 m55+nomve m55+nofp m55", "lda r0, [r1]; tt r0, r1; mrs r0, psplim"},
     {"m3 m4+nofp m4 m7 m33 m55+nomve m55+nofp m55",
      "mla r0, r1, r2, r3; smlal r0, r1, r2, r3; ssat r0, #8, r1; clz r0, r1; ldrd r0, r1, [r2]; sxtb.w r0, r1, ror #8; "
@@ -27,8 +28,9 @@ const std::vector<std::pair<std::string, std::string>> kInstructionsByCore = {
     {"m55+nofp m55",
      "vldrb.8 q0, [r0]; vmlava.s8 r0, q0, q1; vadd.i32 q0, q1, q2; vdup.32 q0, r0; vctp.8 r0; dlstp.8 lr, r0; "
      "letp lr, .; vqrdmulh.s32 q0, q1, q2; vpsel q0, q1, q2; vshl.s32 q0, r0; asrl r0, r1, #3; vmsr p0, r0; vpnot"},
-    {"m55", "vadd.f32 q0, q1, q2; vfma.f32 q0, q1, r0; vmul.f32 q0, q1, r0; vcvta.s32.f32 q0, q1; vmaxnm.f32 q0, q1, q2; "
-            "vcmp.f32 gt, q0, q1; vneg.f32 q0, q1; vmaxnmv.f32 r0, q0"},
+    {"m55",
+     "vadd.f32 q0, q1, q2; vfma.f32 q0, q1, r0; vmul.f32 q0, q1, r0; vcvta.s32.f32 q0, q1; vmaxnm.f32 q0, q1, q2; "
+     "vcmp.f32 gt, q0, q1; vneg.f32 q0, q1; vmaxnmv.f32 r0, q0"},
 };
 
 TEST(Audit, KnowsWhichCoresHaveAnInstruction) {

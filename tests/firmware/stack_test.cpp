@@ -13,7 +13,8 @@ TEST(StackBound, CountsEachWayToLowerTheStackPointer) {
   EXPECT_EQ(bound_of("push {r4-r11}; vpush {d8-d15}; vpush {s0-s1}"), 32U + 64 + 8);
   EXPECT_EQ(bound_of("str lr, [sp, #-8]!; strd r0, r1, [sp, #-16]!; vstrw.32 q0, [sp, #-32]!"), 56U);
   EXPECT_EQ(bound_of("sub.w sp, sp, #4096; subw sp, sp, #1000; add.w sp, sp, #4096"), 5096U);
-  EXPECT_EQ(bound_of("ldr r4, 1f; add sp, r4; movs r3, #150; lsls r3, #3; add sp, r3; bx lr; .align 2; 1: .word -1200"), 1200U);
+  EXPECT_EQ(bound_of("ldr r4, 1f; add sp, r4; movs r3, #150; lsls r3, #3; add sp, r3; bx lr; .align 2; 1: .word -1200"),
+            1200U);
   EXPECT_EQ(bound_of("movs r3, #129; lsls r3, #3; negs r3, r3; add sp, r3"), 1032U);
   EXPECT_EQ(bound_of("movw r12, #9000; sub sp, sp, r12"), 9000U);
 }

@@ -24,16 +24,16 @@ CompiledModel misbehaving_model(Misdeed misdeed, int32_t amount = 0, const std::
     device::MisdeedParams params;
     device::StepHeader end;
   };
-  const Image image = {
-      .header = {.magic = device::kImageMagic,
-                 .version = device::kImageVersion,
-                 .size = sizeof(Image),
-                 .region_sizes = {kArenaBytes},
-                 .entries = {offsetof(Image, entry), 1}},
-      .entry = {.steps = {offsetof(Image, step), 1}},
-      .step = {.kernel_id = kernel.id(), .size = offsetof(Image, end) - offsetof(Image, step)},
-      .params = {misdeed, amount}};
-  CompiledModel model{.region_bytes = {kArenaBytes}, .kernels = {kernel}, .entries = {{.steps = {{function, "test::op"}}}}};
+  const Image image = {.header = {.magic = device::kImageMagic,
+                                  .version = device::kImageVersion,
+                                  .size = sizeof(Image),
+                                  .region_sizes = {kArenaBytes},
+                                  .entries = {offsetof(Image, entry), 1}},
+                       .entry = {.steps = {offsetof(Image, step), 1}},
+                       .step = {.kernel_id = kernel.id(), .size = offsetof(Image, end) - offsetof(Image, step)},
+                       .params = {misdeed, amount}};
+  CompiledModel model{
+      .region_bytes = {kArenaBytes}, .kernels = {kernel}, .entries = {{.steps = {{function, "test::op"}}}}};
   append_value(model.image, image);
   return model;
 }
@@ -65,7 +65,8 @@ TEST(Qemu, GuardsBothSidesOfTheArena) {
 }
 
 TEST(Qemu, VerifiesTheStackBound) {
-  EXPECT_TRUE(fails_with(ExitCode::Faulted, "outside its stack", [] { simulate(misbehaving_model(Misdeed::WriteBelowStack)); }));
+  EXPECT_TRUE(fails_with(ExitCode::Faulted, "outside its stack",
+                         [] { simulate(misbehaving_model(Misdeed::WriteBelowStack)); }));
 }
 
 TEST(Qemu, UnalignedAccessTrapsOnlyWhereTheCoreWould) {
@@ -98,7 +99,8 @@ TEST(Build, TheAuditCatchesHeliumInACortexM4Build) {
 
 TEST(Host, GuardsTheArenaAndReportsAStatus) {
   run_on_host(misbehaving_model(Misdeed::WriteArena, kArenaBytes - 1), {{}});
-  EXPECT_TRUE(fails_with(ExitCode::Faulted, "out of range", [] { run_on_host(misbehaving_model(Misdeed::Fail), {{}}); }));
+  EXPECT_TRUE(
+      fails_with(ExitCode::Faulted, "out of range", [] { run_on_host(misbehaving_model(Misdeed::Fail), {{}}); }));
 #if !defined(__SANITIZE_ADDRESS__)  // which would end the test at the write itself
   for (const int32_t offset : {-1, kArenaBytes}) {
     EXPECT_TRUE(fails_with(ExitCode::Faulted, "outside the arena",

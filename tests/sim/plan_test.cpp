@@ -20,7 +20,8 @@ class RunPlanTest : public ::testing::Test {
   }
 
   static TensorFile file_of(int64_t length) {
-    return {"in.npy", TensorFile::Kind::Npy, own_bytes(encode_npy({contiguous_type(DType::Int8, {1, length}), Bytes(length)}))};
+    return {"in.npy", TensorFile::Kind::Npy,
+            own_bytes(encode_npy({contiguous_type(DType::Int8, {1, length}), Bytes(length)}))};
   }
 
   RunPlan plan(const PlanRequest& request) const { return make_plan(builder_.program(), request); }
@@ -50,7 +51,7 @@ TEST_F(RunPlanTest, ALibraryNeedsItsShapes) {
 TEST_F(RunPlanTest, RefusesShapesAndCountsThatDoNotFit) {
   EXPECT_TRUE(fails_with(ExitCode::BadInput, "upper bound [1, 8]", [&] { plan({.input_files = {file_of(9)}}); }));
   EXPECT_TRUE(fails_with(ExitCode::BadInput, "'-2' is not a size", [&] { plan({.input_shapes = {"1,-2"}}); }));
-  EXPECT_TRUE(fails_with(ExitCode::BadInput, "--expect names 1 file",
+  EXPECT_TRUE(fails_with(ExitCode::BadInput, "--expect gives 1 tensor",
                          [&] { plan({.input_files = {file_of(2), file_of(2)}, .expected_files = {file_of(2)}}); }));
 }
 
