@@ -8,6 +8,7 @@
 #include "compile/fold.h"
 #include "compile/operators.h"
 #include "compile/passes.h"
+#include "compile/refusals.h"
 
 namespace ptekit {
 namespace {
@@ -41,9 +42,8 @@ class Lowering {
     builder_.set_origin(name, index_);
     const auto rule = operator_table().find(name);
     if (rule == operator_table().end()) {
-      report_once(ExitCode::Unsupported, fmt::format("the operator {} is not supported; replace it in the model and "
-                                                     "export again",
-                                                     printable(name)));
+      report_once(ExitCode::Unsupported,
+                  fmt::format("the operator {} is not supported: {}", printable(name), reason_for_refusing(name)));
       assume_results(instruction.args);
       return;
     }
