@@ -1,5 +1,6 @@
 // Reads a .pte, .bpte or .ptd, and shows it in every way that inspect, size and diff can.
 #include "analyse/extract.h"
+#include "analyse/hazards.h"
 #include "base/text.h"
 #include "harness.h"
 #include "mutate_program.h"
@@ -17,7 +18,7 @@ std::string size_view(const ModelFile& file, bool json) {
   uint64_t total = 0;
   for (const PartSize& part : size.parts) total += part.bytes;
   require(total == file.bytes.size(), "the parts add up to the file");
-  return json ? size_json("", size) : size_text("", size, true, Style());
+  return json ? size_json({"", size}) : size_text({"", size}, true, Style());
 }
 
 std::string diff_view(const ModelFile& file, bool json) {
@@ -49,6 +50,7 @@ std::string any_view(const ModelFile& file) {
     case 7:
       return diff_view(file, json);
     default:
+      find_hazards(program);
       allowing_errors([&] { extract_constant(program, "", "1"); });
       allowing_errors([&] { extract_cases(program, ""); });
       return "";

@@ -31,8 +31,7 @@ Exported export_and_save(const ExportRequest& request, const Path& copy) {
 
 }  // namespace
 
-void ModelArguments::declare(Command& command) {
-  command.positional("MODEL", model, "The .pte or .bpte file, or a .py or .pt2 to export first").required();
+void ModelArguments::declare_compiling(Command& command) {
   command.option("--target", target, "The core, as 'ptekit targets' lists them (default: cortex-m55)")
       .value_name("CORE");
   command.option("--float-abi", float_abi, "Default: hard, if the core has an FPU or Helium")
@@ -44,6 +43,11 @@ void ModelArguments::declare(Command& command) {
       .value_name("SHAPE");
   command.option("--io", io, "int8 drops the quantisation of inputs and outputs").one_of({"float", "int8"});
   command.option("--select-ops", select_ops, "Link every kernel of these operators too").value_name("OP,...");
+}
+
+void ModelArguments::declare(Command& command) {
+  command.positional("MODEL", model, "The .pte or .bpte file, or a .py or .pt2 to export first").required();
+  declare_compiling(command);
   exporting.declare(command);
   command.flag("--bundle", bundle, "Link the test cases of an export into the firmware");
   command.option("--save-export", save_export, "Keep the export as this .pte or .bpte").value_name("FILE");

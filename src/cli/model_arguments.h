@@ -30,6 +30,9 @@ struct ModelArguments {
 
   void declare(Command& command);
 
+  // Neither MODEL nor the options of an export, for commands that take only exported files.
+  void declare_compiling(Command& command);
+
   // Without --target: the board's core if one is named, else the default.
   Target choose_target() const;
   std::vector<std::string> selected_ops() const;

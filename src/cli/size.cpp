@@ -1,24 +1,59 @@
-// ptekit size MODEL
+// ptekit size: where the bytes of a file go, and with a target those of its firmware.
+#include "base/text.h"
+#include "cli/model_arguments.h"
 #include "cli/subcommands.h"
 #include "report/size_view.h"
 
 namespace ptekit {
+namespace {
+
+struct SizeArguments {
+  ModelArguments model;
+  RunnerArguments runner;
+  bool all = false;
+
+  bool wants_firmware() const { return !model.target.empty() || !model.board.empty(); }
+};
+
+// A model that does not fit, or a machine without the cross compiler, still has an image and an arena worth seeing.
+FirmwareSize size_firmware(const SizeArguments& arguments) {
+  const BuildSettings settings = arguments.runner.settings(arguments.model, arguments.model.choose_target());
+  if (settings.target.is_host()) bad_input("the host target has no firmware; name a Cortex-M");
+  const PlannedModel plan =
+      arguments.model.plan(settings.target, {.purpose = Purpose::Build}, arguments.runner.build_root);
+  try {
+    return {settings, plan.model, measure_footprint(plan.model, arguments.runner.build(plan, settings))};
+  } catch (const Error& error) {
+    if (error.code() != ExitCode::Unsupported && error.code() != ExitCode::ToolFailed) throw;
+    return {settings, plan.model, estimate_footprint(plan.model, settings.target), error};
+  }
+}
+
+ExitCode show_size(const SizeArguments& arguments, const Invocation& invocation) {
+  const ModelArguments& model = arguments.model;
+  const bool shapes_firmware = !model.float_abi.empty() || !model.method.empty() || !model.data_files.empty() ||
+                               !model.input_shapes.empty() || !model.select_ops.empty() || model.io != "float";
+  if (shapes_firmware && !arguments.wants_firmware()) bad_input("these options are about firmware; add --target");
+
+  const ModelFile file = read_model_file(Path(model.model));
+  SizeReport report{model.model, measure_file(file)};
+  if (arguments.wants_firmware()) report.firmware = size_firmware(arguments);
+  fmt::print("{}",
+             invocation.json ? size_json(report) : size_text(report, arguments.all, Style::for_standard_output()));
+  return report.firmware && report.firmware->failure ? report.firmware->failure->code() : ExitCode::Ok;
+}
+
+}  // namespace
 
 Action define_size(Command& command) {
-  struct Arguments {
-    std::string model;
-    bool all = false;
-  };
-  auto given = std::make_shared<Arguments>();
-  command.positional("MODEL", given->model, "A .pte, .bpte or .ptd file").required();
-  command.flag("--all", given->all, "List everything, not only the largest");
-  return [given](const Invocation& invocation) {
-    const ModelFile file = read_model_file(Path(given->model));
-    const FileSize size = measure_file(file);
-    fmt::print("{}", invocation.json ? size_json(given->model, size)
-                                     : size_text(given->model, size, given->all, Style::for_standard_output()));
-    return ExitCode::Ok;
-  };
+  auto arguments = std::make_shared<SizeArguments>();
+  command.positional("MODEL", arguments->model.model, "A .pte, .bpte or .ptd file").required();
+  command.flag("--all", arguments->all, "List everything, not only the largest");
+  arguments->model.declare_compiling(command);
+  command.option("--toolchain", arguments->runner.toolchain, "The cross compiler").one_of({"gcc", "clang"});
+  command.option("--build-root", arguments->runner.build_root, "Holds one build directory per configuration")
+      .value_name("DIR");
+  return [arguments](const Invocation& invocation) { return show_size(*arguments, invocation); };
 }
 
 }  // namespace ptekit

@@ -18,6 +18,7 @@ std::vector<Subcommand> all_subcommands() {
       {"inspect", "Show what is in a .pte, .bpte or .ptd", define_inspect},
       {"size", "Show where the bytes of a file, or of its firmware, go", define_size},
       {"diff", "Show what changed between two files", define_diff},
+      {"check", "Find what would keep a model from running well, without a toolchain", define_check},
   };
 }
 

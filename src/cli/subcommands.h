@@ -18,5 +18,6 @@ Action define_export(Command& command);
 Action define_inspect(Command& command);
 Action define_size(Command& command);
 Action define_diff(Command& command);
+Action define_check(Command& command);
 
 }  // namespace ptekit

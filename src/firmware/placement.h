@@ -24,6 +24,10 @@ void check_image_fits(uint64_t image_bytes, const BuildSettings& settings);
 // The arena and the state together.
 uint64_t arena_bytes(const CompiledModel& model);
 
+// What a runner with this much code and data would use. Throws Unsupported if the image or the arena finds no room.
+std::vector<MemoryUse> predict_memory_use(const CompiledModel& model, uint64_t code_bytes, uint64_t data_bytes,
+                                          const BuildSettings& settings);
+
 // The script sets no limits, so that overflows are measured and reported by check_fit(). It ends each memory's
 // contents with the symbol ptekit_end_of_<memory>.
 std::string linker_script(const CompiledModel& model, uint64_t case_bytes, const BuildSettings& settings);

@@ -4,12 +4,41 @@
 
 #include "analyse/value_text.h"
 #include "base/text.h"
+#include "report/footprint_view.h"
 #include "report/inspect_parts.h"
 
 namespace ptekit {
 namespace {
 
-constexpr size_t kLargestShown = 8;
+// A table that starts with a column of bytes, largest first. Past the first few, rows are summed in one.
+class Ranking {
+ public:
+  Ranking(std::vector<Table::Column> columns, bool all) : columns_(std::move(columns)), all_(all) {
+    columns_.insert(columns_.begin(), right("bytes"));
+  }
+
+  void add(uint64_t bytes, std::vector<std::string> cells) {
+    cells.insert(cells.begin(), with_commas(bytes));
+    rows_.emplace_back(bytes, std::move(cells));
+  }
+
+  std::string render(const Style& style) {
+    constexpr size_t kLargestShown = 8;
+    std::ranges::stable_sort(rows_, std::greater(), [](const auto& row) { return row.first; });
+    const size_t shown = all_ || rows_.size() <= kLargestShown + 1 ? rows_.size() : kLargestShown;
+    Table table(columns_);
+    uint64_t rest = 0;
+    for (size_t i = 0; i < shown; ++i) table.add(rows_[i].second);
+    for (size_t i = shown; i < rows_.size(); ++i) rest += rows_[i].first;
+    if (shown < rows_.size()) table.add({with_commas(rest), with_commas(rows_.size() - shown) + " more"});
+    return table.render(style, 2);
+  }
+
+ private:
+  std::vector<Table::Column> columns_;
+  bool all_;
+  std::vector<std::pair<uint64_t, std::vector<std::string>>> rows_;
+};
 
 Table part_table(const FileSize& size) {
   Table table({right("bytes"), right("share"), left("part")});
@@ -22,21 +51,58 @@ Table part_table(const FileSize& size) {
   return table;
 }
 
-Table item_table(const FileSize& size, const std::string& title, std::initializer_list<FilePart> parts, bool all) {
-  Table table({right("bytes"), left(title), left("type"), left("name"), left("same as")});
-  size_t count = 0;
-  uint64_t bytes_left_out = 0;
-  for (const StoredItem& item : size.items) {
-    if (std::ranges::count(parts, item.part) == 0) continue;
-    if (++count > kLargestShown && !all) {
-      bytes_left_out += item.data.size();
-      continue;
+std::string file_size_text(const FileSize& size, bool all, const Style& style) {
+  const auto items_text = [&](const std::string& title, std::initializer_list<FilePart> parts) {
+    Ranking ranking({left(title), left("type"), left("name"), left("same as")}, all);
+    for (const StoredItem& item : size.items) {
+      if (std::ranges::count(parts, item.part) == 0) continue;
+      ranking.add(item.data.size(),
+                  {item.label, item.type ? type_with_order(*item.type) : "", item.name, item.duplicate_of});
     }
-    table.add({with_commas(item.data.size()), item.label, item.type ? type_with_order(*item.type) : "", item.name,
-               item.duplicate_of});
+    return ranking.render(style);
+  };
+  return paragraphs({part_table(size).render(style, 2),
+                     items_text("constant", {FilePart::Constants, FilePart::InitialState, FilePart::NamedData}),
+                     items_text("unreferenced", {FilePart::UnreferencedConstants}),
+                     items_text("duplicate", {FilePart::DuplicateConstants})});
+}
+
+// What the steps' constants leave of the image.
+uint64_t image_overhead(const CompiledModel& model) {
+  uint64_t rest = model.image.size();
+  for (const CompiledEntry& entry : model.entries) {
+    for (const StepSummary& step : entry.steps) rest -= std::min<uint64_t>(rest, step.constant_bytes);
   }
-  if (bytes_left_out > 0) table.add({with_commas(bytes_left_out), with_commas(count - kLargestShown) + " more"});
-  return table;
+  return rest;
+}
+
+std::string firmware_size_text(const FirmwareSize& firmware, bool all, const Style& style) {
+  Ranking code({left("code in flash")}, all);
+  for (const CodeSize& size : firmware.footprint.code) code.add(size.bytes, {size.name});
+
+  Ranking image({left("model in flash"), left("kernel"), left("output")}, all);
+  image.add(image_overhead(firmware.model), {"header, steps and padding"});
+  Ranking arena({left("tensor in RAM"), right("offset"), left("live in steps")}, all);
+  for (const CompiledEntry& entry : firmware.model.entries) {
+    for (size_t i = 0; i < entry.steps.size(); ++i) {
+      const StepSummary& step = entry.steps[i];
+      if (step.constant_bytes == 0) continue;
+      image.add(step.constant_bytes,
+                {fmt::format("{} step {}", entry.method, i), step.kernel, to_string(step.output_shape)});
+    }
+    for (const ArenaBlock& block : entry.arena) {
+      arena.add(block.bytes, {fmt::format("{} {}", entry.method, block.name), with_commas(block.offset),
+                              fmt::format("{} to {}", block.first_step, block.last_step)});
+    }
+  }
+  if (const uint32_t state = firmware.model.region_bytes[PTEKIT_STATE]; state > 0)
+    arena.add(state, {"state", "", "all"});
+
+  const std::string failure =
+      firmware.failure ? fmt::format("{} {}\n", style.bad("error:"), printable(firmware.failure->what())) : "";
+  return style.heading("firmware for " + device_name(firmware.settings)) + '\n' +
+         paragraphs({footprint_text(firmware.footprint, style), code.render(style), image.render(style),
+                     arena.render(style), failure});
 }
 
 Json stored_item_json(const StoredItem& item) {
@@ -47,26 +113,53 @@ Json stored_item_json(const StoredItem& item) {
   return json;
 }
 
-}  // namespace
-
-std::string size_text(const std::string& name, const FileSize& size, bool all, const Style& style) {
-  return style.heading(printable(name)) + '\n' +
-         paragraphs({
-             part_table(size).render(style, 2),
-             item_table(size, "constant", {FilePart::Constants, FilePart::InitialState, FilePart::NamedData}, all)
-                 .render(style, 2),
-             item_table(size, "unreferenced", {FilePart::UnreferencedConstants}, all).render(style, 2),
-             item_table(size, "duplicate", {FilePart::DuplicateConstants}, all).render(style, 2),
-         });
+Json entry_size_json(const CompiledEntry& entry) {
+  const auto step_json = [](const StepSummary& step) {
+    return Json{{"kernel", step.kernel},
+                {"operator", step.op},
+                {"instruction", step.instruction},
+                {"constant_bytes", step.constant_bytes}};
+  };
+  const auto block_json = [](const ArenaBlock& block) {
+    return Json{{"name", block.name},
+                {"offset", block.offset},
+                {"bytes", block.bytes},
+                {"first_step", block.first_step},
+                {"last_step", block.last_step}};
+  };
+  return {{"method", entry.method},
+          {"steps", json_list(entry.steps, step_json)},
+          {"tensors", json_list(entry.arena, block_json)}};
 }
 
-std::string size_json(const std::string& name, const FileSize& size) {
-  Json report = file_report(name);
-  report["bytes"] = size.total;
-  report["parts"] = json_list(
-      size.parts, [](const PartSize& part) { return Json{{"name", name_of(part.part)}, {"bytes", part.bytes}}; });
-  report["constants"] = json_list(size.items, stored_item_json);
-  return to_text(report);
+void add_firmware_size(Json& json, const FirmwareSize& firmware) {
+  json["status"] = firmware.failure ? "error" : "built";
+  json["target"] = firmware.settings.target.name();
+  json["board"] = firmware.settings.board.name;
+  add_footprint(json, firmware.footprint);
+  json["code"] = json_list(firmware.footprint.code, [](const CodeSize& size) {
+    return Json{{"name", size.name}, {"bytes", size.bytes}, {"kernel", size.is_kernel}};
+  });
+  json["entries"] = json_list(firmware.model.entries, entry_size_json);
+  if (firmware.failure) json["error"] = {{"message", firmware.failure->what()}};
+}
+
+}  // namespace
+
+std::string size_text(const SizeReport& report, bool all, const Style& style) {
+  return paragraphs({style.heading(printable(report.name)) + '\n' + file_size_text(report.file, all, style),
+                     report.firmware ? firmware_size_text(*report.firmware, all, style) : ""});
+}
+
+std::string size_json(const SizeReport& report) {
+  Json json = file_report(report.name);
+  json["bytes"] = report.file.total;
+  json["parts"] = json_list(report.file.parts, [](const PartSize& part) {
+    return Json{{"name", name_of(part.part)}, {"bytes", part.bytes}};
+  });
+  json["constants"] = json_list(report.file.items, stored_item_json);
+  if (report.firmware) add_firmware_size(json, *report.firmware);
+  return to_text(json);
 }
 
 }  // namespace ptekit

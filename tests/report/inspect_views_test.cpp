@@ -50,7 +50,7 @@ TEST(InspectViews, NamesCannotDriveTheTerminal) {
   const Style plain;
   for (const std::string& text :
        {summary_text(name, file, plain), specs_text(program, plain), operators_text(program, plain),
-        tensors_text(program, plain), dump_text(program, plain), size_text(name, measure_file(file), true, plain),
+        tensors_text(program, plain), dump_text(program, plain), size_text({name, measure_file(file)}, true, plain),
         diff_text(compare_files(file, file_of(program_of_every_kind())), true, plain)}) {
     EXPECT_THAT(text, HasSubstr("a\\x1b[31m"));
     for (const std::string& line : split(text, '\n')) EXPECT_EQ(line, printable(line));
@@ -62,7 +62,7 @@ TEST(InspectViews, NamesCannotBreakJson) {
   const Program& program = file.program;
   for (const std::string& text :
        {summary_json("f", file), specs_json("f", program), operators_json("f", program), tensors_json("f", program),
-        dump_json("f", program), graph_json("f", program), size_json("f", measure_file(file))}) {
+        dump_json("f", program), graph_json("f", program), size_json({"f", measure_file(file)})}) {
     EXPECT_EQ(Json::parse(text).begin().key(), "report_version");
     EXPECT_TRUE(std::ranges::all_of(text, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
   }

@@ -26,6 +26,18 @@ Bytes finished_pte(flatbuffers::FlatBufferBuilder& builder, flatbuffers::Offset<
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
+Bytes with_extended_header(ByteSpan tables, std::string_view tag, const std::vector<uint64_t>& fields) {
+  const auto size = static_cast<uint32_t>(8 + 8 * fields.size());
+  Bytes file;
+  append_value(file, read_at<uint32_t>(tables, 0, "the root") + size);
+  append(file, tables.subspan(4, 4));
+  append(file, bytes_of(tag));
+  append_value(file, size);
+  append(file, bytes_of(fields));
+  append(file, tables.subspan(8));
+  return file;
+}
+
 }  // namespace
 
 Bytes pte_with_inline_data() {
@@ -53,14 +65,7 @@ Bytes early_ptd() {
   const auto segments = list_of(builder, {CreateDataSegment(builder, 0, 6)});
   FinishFlatTensorBuffer(builder, CreateFlatTensor(builder, 0, 16, list_of(builder, {tensor}), segments));
   const ByteSpan tables(builder.GetBufferPointer(), builder.GetSize());
-
-  constexpr uint32_t kHeaderSize = 40;
-  Bytes file;
-  append_value(file, read_at<uint32_t>(tables, 0, "the root") + kHeaderSize);
-  append(file, bytes_of("FT01FH01"));
-  append_value(file, kHeaderSize);
-  append(file, bytes_of(std::vector<uint64_t>{8 + kHeaderSize, tables.size() - 8, tables.size() + kHeaderSize, 6}));
-  append(file, tables.subspan(8));
+  Bytes file = with_extended_header(tables, "FH01", {48, tables.size() - 8, tables.size() + 40, 6});
   append(file, Bytes{0, 0, 0, 0, 7, 9});
   return file;
 }
@@ -84,6 +89,24 @@ Bytes pte_with_overlapping_constants(int32_t count, int32_t size) {
   const auto plans = list_of(builder, {CreateExecutionPlan(builder, 0, 0, builder.CreateVector(values))});
   const auto buffers = list_of(builder, {inline_buffer(builder, {}), inline_buffer(builder, Bytes(size))});
   return finished_pte(builder, CreateProgram(builder, 0, plans, buffers));
+}
+
+Bytes start_of_large_pte(int32_t count, int32_t size) {
+  using namespace wire::pte;
+  flatbuffers::FlatBufferBuilder builder;
+  std::vector<flatbuffers::Offset<EValue>> values;
+  std::vector<uint64_t> offsets = {0};
+  std::vector<int32_t> outputs;
+  for (int32_t i = 0; i < count; ++i) {
+    values.push_back(byte_constant(builder, size, i + 1));
+    offsets.push_back(int64_t{i} * size);
+    outputs.push_back(i);
+  }
+  const auto plans = list_of(builder, {CreateExecutionPlanDirect(builder, "forward", 0, &values, nullptr, &outputs)});
+  const auto segments = list_of(builder, {CreateDataSegment(builder, 0, int64_t{count} * size)});
+  const auto constants = CreateSubsegmentOffsetsDirect(builder, 0, &offsets);
+  const Bytes tables = finished_pte(builder, CreateProgram(builder, 0, plans, 0, 0, segments, constants));
+  return with_extended_header(tables, "eh00", {tables.size() + 24, tables.size() + 24});
 }
 
 }  // namespace ptekit::testing

@@ -18,4 +18,7 @@ Bytes pte_with_shared_list(size_t uses, size_t length);
 // `count` constants of different lengths, all at the start of one buffer of `size` bytes.
 Bytes pte_with_overlapping_constants(int32_t count, int32_t size);
 
+// All but the data of a file with `count` constants of `size` bytes, which follow directly and may be left as a hole.
+Bytes start_of_large_pte(int32_t count, int32_t size);
+
 }  // namespace ptekit::testing

@@ -1,0 +1,150 @@
+#include "analyse/hazards.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analyse/delegates.h"
+#include "analyse/macs.h"
+#include "analyse/summary.h"
+#include "analyse/tensors.h"
+#include "base/text.h"
+#include "compile/compile.h"
+
+namespace ptekit {
+namespace {
+
+bool is_quantised(const Method& method) {
+  const auto quantises = [](const Operator& op) { return op.name.find("quantize") != std::string::npos; };
+  return std::ranges::any_of(method.operators, quantises) || std::ranges::any_of(method.delegates, is_ethos_u);
+}
+
+class HazardFinder {
+ public:
+  HazardFinder(const Method& method, Hazards& hazards)
+      : method_(method), flow_(trace_dataflow(method)), hazards_(hazards) {}
+
+  void find_all() {
+    find_miscompiled_convolutions();
+    if (is_quantised(method_)) find_float_fallback();
+    find_unset_state();
+    find_stock_runtime_traps();
+  }
+
+ private:
+  void add(Severity severity, const std::string& kind, const std::string& message) {
+    hazards_.findings.push_back({severity, kind, fmt::format("{}: {}", method_.name, message)});
+  }
+
+  const Tensor* result_of(size_t instruction) const {
+    const std::vector<ValueId>& results = flow_.calls[instruction].results;
+    return results.empty() ? nullptr : tensor_at(method_, results[0]);
+  }
+
+  // "instruction 3" or "instructions 3, 5", for the calls of `op` that `matches`; nothing if there is none.
+  template <class Matches>
+  std::string calls_where(std::string_view op, Matches matches) const {
+    constexpr size_t kShown = 8;
+    std::vector<size_t> found;
+    for (size_t i = 0; i < flow_.calls.size(); ++i) {
+      const Operator* called = operator_of(method_, i);
+      if (called != nullptr && called->name == op && result_of(i) != nullptr && matches(i)) found.push_back(i);
+    }
+    if (found.empty()) return "";
+    return fmt::format("instruction{} {}{}", found.size() > 1 ? "s" : "",
+                       join(std::span(found).first(std::min(found.size(), kShown))),
+                       found.size() > kShown ? ", ..." : "");
+  }
+
+  void find_miscompiled_convolutions() {
+    const std::string calls =
+        calls_where("aten::convolution", [&](size_t i) { return result_of(i)->type.dtype == DType::Int8; });
+    if (calls.empty()) return;
+    add(Severity::Error, "miscompiled",
+        fmt::format("aten::convolution at {} works on raw int8 and never requantises, so every runtime gives wrong "
+                    "results. The exporter does this to a convolution and ReLU that feed a cat beside a signed branch; "
+                    "end the other branch with a ReLU too, or export in float",
+                    calls));
+  }
+
+  void find_float_fallback() {
+    FloatFallback fallback{.method = method_.name};
+    std::map<std::string, size_t> counts;
+    for (size_t i = 0; i < flow_.calls.size(); ++i) {
+      const uint64_t macs = count_macs(method_, flow_, i);
+      fallback.method_macs = saturating_add(fallback.method_macs, macs);
+      if (macs == 0 || result_of(i) == nullptr || !is_float(result_of(i)->type.dtype)) continue;
+      fallback.calls.push_back({i, instruction_name(method_, i), macs});
+      fallback.macs = saturating_add(fallback.macs, macs);
+      ++counts[fallback.calls.back().op];
+    }
+    if (fallback.calls.empty()) return;
+    std::vector<std::string> names;
+    names.reserve(counts.size());
+    for (const auto& [op, count] : counts) names.push_back(fmt::format("{} x {}", count, op));
+    const char* advice = counts.contains("aten::convolution.out")
+                             ? "; export with a channels-last example input, and without Conv1d or padding='same'"
+                             : "";
+    add(Severity::Warning, "float_fallback",
+        fmt::format("is quantised, but {:.1f}% of its MACs{} ({} of {}) are in float: {}{}", 100 * fallback.share(),
+                    method_.delegates.empty() ? "" : " outside delegates", with_commas(fallback.macs),
+                    with_commas(fallback.method_macs), join(names), advice));
+    hazards_.float_fallbacks.push_back(std::move(fallback));
+  }
+
+  void find_unset_state() {
+    const auto count = std::ranges::count_if(list_tensors(method_, flow_), [](const TensorUse& use) {
+      return use.role == TensorRole::State && !use.tensor->data && !use.tensor->external;
+    });
+    if (count == 0) return;
+    add(Severity::Warning, "unset_state",
+        fmt::format("the file has no initial value for {} of its mutable buffers, so ptekit starts them at zero; if "
+                    "PyTorch starts them otherwise, export with InitializedMutableBufferPass",
+                    count));
+  }
+
+  void find_stock_runtime_traps() {
+    const std::string cats = calls_where("aten::cat", [&](size_t i) {
+      const TensorType& type = result_of(i)->type;
+      return !same_layout(type.shape, type.strides(), contiguous_type(type.dtype, type.shape).strides());
+    });
+    if (cats.empty()) return;
+    add(Severity::Note, "stock_runtime",
+        fmt::format("aten::cat at {} is channels-last, which ptekit honours but ExecuTorch's own kernel ignores",
+                    cats));
+  }
+
+  const Method& method_;
+  Dataflow flow_;
+  Hazards& hazards_;
+};
+
+}  // namespace
+
+std::string_view name_of(Severity severity) {
+  constexpr std::string_view kNames[] = {"error", "warning", "note"};
+  return kNames[static_cast<size_t>(severity)];
+}
+
+Hazards find_hazards(const Program& program) {
+  Hazards hazards;
+  for (const Method& method : program.methods) HazardFinder(method, hazards).find_all();
+  for (std::string& warning : delegate_warnings(describe_delegates(program))) {
+    hazards.findings.push_back({Severity::Warning, "delegate", std::move(warning)});
+  }
+  for (const OperatorUse& use : merge_operators(summarise(program))) {
+    if (use.calls > 0 && !is_supported_operator(use.name)) hazards.unsupported_operators.push_back(use.name);
+  }
+  return hazards;
+}
+
+std::vector<Finding> findings_of(const Error& error, const std::string& kind) {
+  constexpr std::string_view kBullet = "  - ";  // as Problems writes it
+  std::vector<Finding> findings;
+  for (const std::string& line : split(error.what(), '\n')) {
+    if (line.starts_with(kBullet)) findings.push_back({Severity::Error, kind, line.substr(kBullet.size())});
+  }
+  if (findings.empty()) findings.push_back({Severity::Error, kind, error.what()});
+  return findings;
+}
+
+}  // namespace ptekit

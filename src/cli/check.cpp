@@ -1,0 +1,56 @@
+// ptekit check: whether a model would run well on a target, found without a toolchain.
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/model_arguments.h"
+#include "cli/subcommands.h"
+#include "format/model_file.h"
+#include "report/check_view.h"
+
+namespace ptekit {
+namespace {
+
+// Turns an Unsupported error into findings. Any other, such as one about a corrupt file, ends the check.
+template <class Action>
+void collect_findings(CheckReport& report, const std::string& kind, Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    if (error.code() != ExitCode::Unsupported) throw;
+    std::ranges::move(findings_of(error, kind), std::back_inserter(report.hazards.findings));
+  }
+}
+
+CheckReport check_model(const ModelArguments& arguments) {
+  Program program = load_model(arguments.model, {arguments.data_files.begin(), arguments.data_files.end()});
+  if (!arguments.method.empty()) {
+    program.methods = {concerning(printable(arguments.model), [&] { return find_method(program, arguments.method); })};
+  }
+  const BuildSettings settings = RunnerArguments().settings(arguments, arguments.choose_target());
+  CheckReport report{arguments.model, settings, find_hazards(program)};
+
+  std::optional<PlannedModel> plan;
+  collect_findings(report, "unsupported",
+                   [&] { plan = arguments.plan(settings.target, {.purpose = Purpose::Build}, {}); });
+  if (plan && !settings.target.is_host()) {
+    report.footprint = estimate_footprint(plan->model, settings.target);
+    collect_findings(report, "does_not_fit", [&] { place_estimate(*report.footprint, plan->model, settings); });
+  }
+  std::ranges::stable_sort(report.hazards.findings, {}, &Finding::severity);
+  return report;
+}
+
+}  // namespace
+
+Action define_check(Command& command) {
+  auto arguments = std::make_shared<ModelArguments>();
+  command.positional("MODEL", arguments->model, "A .pte or .bpte file").required();
+  arguments->declare_compiling(command);
+  return [arguments](const Invocation& invocation) {
+    const CheckReport report = check_model(*arguments);
+    fmt::print("{}", invocation.json ? check_json(report) : check_text(report, Style::for_standard_output()));
+    return report.passed() ? ExitCode::Ok : ExitCode::Unsupported;
+  };
+}
+
+}  // namespace ptekit

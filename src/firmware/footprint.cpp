@@ -1,0 +1,87 @@
+#include "firmware/footprint.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ptekit {
+namespace {
+
+// Round figures from gcc's Release builds of varied models. docs/inspect.md says how far off they can be.
+constexpr uint64_t kRuntimeCode = 1200;
+constexpr uint64_t kCodePerKernel = 700;
+constexpr uint64_t kSoftFloatCode = 3000;
+constexpr uint64_t kTypicalStack = 400;
+constexpr uint64_t kRuntimeData = 48;
+constexpr uint64_t kRunnerCode = 6 << 10;
+constexpr uint64_t kRunnerData = 2 << 10;
+
+// Without the parameters and the namespaces that every device function has.
+std::string short_function_name(std::string name) {
+  for (const std::string_view noise : {"(anonymous namespace)::", "ptekit::device::"}) {
+    for (size_t at = name.find(noise); at != std::string::npos; at = name.find(noise, at)) name.erase(at, noise.size());
+  }
+  int depth = 0;
+  for (size_t at = 0; at < name.size(); ++at) {
+    depth += int{name[at] == '<'} - int{name[at] == '>'};
+    if (depth == 0 && name[at] == '(') return name.substr(0, at);
+  }
+  return name;
+}
+
+std::vector<CodeSize> list_code(const CompiledModel& model, const Firmware& firmware) {
+  std::map<std::string, std::string> kernel_names;
+  for (const Kernel& kernel : model.kernels) kernel_names[kernel.symbol()] = kernel.name;
+  const ElfFile& elf = firmware.elf;
+  std::map<std::string, CodeSize> functions;
+  uint64_t counted_up_to = 0;  // library routines have aliases, and fall through into each other
+  uint64_t total = 0;
+  for (const ElfSymbol& symbol : elf.symbols) {
+    const uint64_t end = uint64_t{symbol.address} + symbol.size;
+    const bool in_code = symbol.section < elf.sections.size() && elf.sections[symbol.section].name == ".text";
+    if (!in_code || !symbol.is_function || symbol.size == 0 || end <= counted_up_to) continue;
+    const uint64_t bytes = end - std::max<uint64_t>(symbol.address, counted_up_to);
+    counted_up_to = end;
+    total += bytes;
+    const auto kernel = kernel_names.find(symbol.name);
+    const bool is_kernel = kernel != kernel_names.end();
+    const std::string name = is_kernel ? kernel->second : short_function_name(elf.describe_address(end - 1));
+    CodeSize& size = functions[name];
+    size = {name, size.bytes + bytes, size.is_kernel || is_kernel};
+  }
+  std::vector<CodeSize> code;
+  code.reserve(functions.size() + 1);
+  for (auto& [name, size] : functions) code.push_back(std::move(size));
+  if (total < firmware.code_bytes) code.push_back({"tables and padding", firmware.code_bytes - total});
+  std::ranges::stable_sort(code, std::greater(), &CodeSize::bytes);
+  return code;
+}
+
+}  // namespace
+
+Footprint measure_footprint(const CompiledModel& model, const Firmware& firmware) {
+  return {.code_bytes = firmware.code_bytes,
+          .image_bytes = model.image.size(),
+          .arena_bytes = firmware.arena_bytes,
+          .stack_bytes = firmware.stack_bytes,
+          .static_bytes = firmware.static_bytes,
+          .code = list_code(model, firmware),
+          .memories = firmware.memories};
+}
+
+Footprint estimate_footprint(const CompiledModel& model, const Target& target) {
+  return {.estimated = true,
+          .code_bytes =
+              kRuntimeCode + kCodePerKernel * model.kernels.size() + (target.fpu == Fpu::Absent ? kSoftFloatCode : 0),
+          .image_bytes = model.image.size(),
+          .arena_bytes = arena_bytes(model),
+          .stack_bytes = kTypicalStack,
+          .static_bytes = kRuntimeData};
+}
+
+void place_estimate(Footprint& footprint, const CompiledModel& model, const BuildSettings& settings) {
+  footprint.memories = predict_memory_use(model, footprint.code_bytes + kRunnerCode,
+                                          footprint.stack_bytes + footprint.static_bytes + kRunnerData, settings);
+  check_fit(footprint.memories, settings.board);
+}
+
+}  // namespace ptekit
