@@ -14,6 +14,9 @@ namespace {
 
 constexpr unsigned kSp = 13;
 
+// lld fills the gaps between functions with this, which also reads as a short branch backwards.
+constexpr uint16_t kLinkerFiller = 0xd4d4;
+
 // A function that sets the stack pointer from a register restores it, or rounds it down by less than this.
 constexpr uint32_t kRealignment = 32;
 
@@ -176,7 +179,7 @@ class CallGraph {
       frame.read(*in);
       if (in->matches(0xff87, 0x4780)) deepest_callee = std::max(deepest_callee, deepest_kernel(in->address));  // BLX
       const std::optional<uint32_t> destination = branch_destination(*in);
-      if (!destination) continue;
+      if (!destination || in->first == kLinkerFiller) continue;
       const bool calls_itself = *destination == function.start && in->is_wide() && in->second_matches(0xd000, 0xd000);
       if (*destination < function.start || *destination >= function.end || calls_itself) {
         deepest_callee = std::max(deepest_callee, depth_from(*destination));
