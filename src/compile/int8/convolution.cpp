@@ -1,6 +1,8 @@
 // Chooses the kernel for a convolution.
+#include "compile/int8/dsp/emit.h"
 #include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
+#include "compile/int8/scalar/emit.h"
 #include "kernels/scalar/direct_conv.h"
 
 namespace ptekit {
@@ -38,6 +40,8 @@ Operand emit_direct_conv(Builder& builder, const Int8Convolution& layer, bool tr
 
 Operand emit_convolution(Builder& builder, const Int8Convolution& layer) {
   if (const auto output = helium::emit_convolution(builder, layer)) return *output;
+  if (const auto output = dsp::emit_convolution(builder, layer)) return *output;
+  if (const auto output = scalar_family::emit_convolution(builder, layer)) return *output;
   return emit_direct_conv(builder, layer, false);
 }
 
@@ -48,6 +52,8 @@ Operand emit_transposed_convolution(Builder& builder, const Int8Convolution& lay
 std::vector<Kernel> convolution_kernels(const Features& features) {
   std::vector<Kernel> kernels = {direct_conv_kernel(false)};
   helium::list_convolution_kernels(features, kernels);
+  dsp::list_convolution_kernels(features, kernels);
+  scalar_family::list_convolution_kernels(features, kernels);
   return kernels;
 }
 

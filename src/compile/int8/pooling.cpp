@@ -1,4 +1,5 @@
 // Chooses the kernel for a pooling layer.
+#include "compile/int8/dsp/emit.h"
 #include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
 #include "kernels/scalar/pool.h"
@@ -9,11 +10,13 @@ std::vector<Kernel> pooling_kernels(const Features& features, bool average) {
   std::vector<Kernel> kernels = {average ? PTEKIT_KERNEL("kernels/scalar/pool.h", scalar::pool<true>)
                                          : PTEKIT_KERNEL("kernels/scalar/pool.h", scalar::pool<false>)};
   helium::list_pooling_kernels(features, average, kernels);
+  dsp::list_pooling_kernels(features, average, kernels);
   return kernels;
 }
 
 Operand emit_pooling(Builder& builder, const Int8Pooling& layer) {
   if (const auto output = helium::emit_pooling(builder, layer)) return *output;
+  if (const auto output = dsp::emit_pooling(builder, layer)) return *output;
   const int64_t channels = layer.input.shape[1];
   Operand output = builder.temporary(output_type(layer.window, DType::Int8, channels));
   const device::PoolParams params{

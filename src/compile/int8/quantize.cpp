@@ -3,6 +3,7 @@
 
 #include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
+#include "compile/int8/scalar/emit.h"
 #include "compile/layout.h"
 #include "compile/loops.h"
 
@@ -40,6 +41,8 @@ std::vector<Kernel> quantize_kernels(const Features& features) {
                                  PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<int16_t>),
                                  PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::quantize<uint16_t>)};
   if (const auto kernel = helium::quantize_kernel(features, DType::Int8, 1)) kernels.push_back(*kernel);
+  if (const auto kernel = scalar_family::quantize_kernel(features, DType::Int8, 1, {0, INT8_MIN, INT8_MAX}))
+    kernels.push_back(*kernel);
   return kernels;
 }
 
@@ -49,20 +52,23 @@ std::vector<Kernel> dequantize_kernels(const Features& features) {
                                  PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<int16_t>),
                                  PTEKIT_KERNEL("kernels/scalar/quantize.h", scalar::dequantize<uint16_t>)};
   if (const auto kernel = helium::dequantize_kernel(features, DType::Int8, 1)) kernels.push_back(*kernel);
+  if (const auto kernel = scalar_family::dequantize_kernel(features, DType::Int8, 1, 0)) kernels.push_back(*kernel);
   return kernels;
 }
 
 Operand emit_quantize(Builder& builder, const Operand& x, DType dtype, float scale, const device::OutputRange& range) {
-  const Kernel kernel = helium::quantize_kernel(builder.features(), dtype, scale)
-                            .value_or(quantize_kernels(builder.features())[integer_slot(dtype)]);
-  return emit_conversion(builder, kernel, device::QuantizeParams{.inverse_scale = 1.0F / scale, .range = range}, x,
+  std::optional<Kernel> kernel = helium::quantize_kernel(builder.features(), dtype, scale);
+  if (!kernel) kernel = scalar_family::quantize_kernel(builder.features(), dtype, scale, range);
+  if (!kernel) kernel = quantize_kernels(builder.features())[integer_slot(dtype)];
+  return emit_conversion(builder, *kernel, device::QuantizeParams{.inverse_scale = 1.0F / scale, .range = range}, x,
                          dtype, {scale, range.zero_point});
 }
 
 Operand emit_dequantize(Builder& builder, const Operand& x, float scale, int32_t zero_point) {
-  const Kernel kernel = helium::dequantize_kernel(builder.features(), x.dtype, scale)
-                            .value_or(dequantize_kernels(builder.features())[integer_slot(x.dtype)]);
-  return emit_conversion(builder, kernel, device::DequantizeParams{.scale = scale, .zero_point = zero_point}, x,
+  std::optional<Kernel> kernel = helium::dequantize_kernel(builder.features(), x.dtype, scale);
+  if (!kernel) kernel = scalar_family::dequantize_kernel(builder.features(), x.dtype, scale, zero_point);
+  if (!kernel) kernel = dequantize_kernels(builder.features())[integer_slot(x.dtype)];
+  return emit_conversion(builder, *kernel, device::DequantizeParams{.scale = scale, .zero_point = zero_point}, x,
                          DType::Float32, {scale, zero_point});
 }
 

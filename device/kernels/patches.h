@@ -1,0 +1,84 @@
+// Turns a convolution into a matrix product, a few pixels at a time.
+//
+// A patch is all that one output pixel reads, padding included, as consecutive bytes. It is copied in runs: taps of one
+// row that are neighbours in memory. Usually a row is one run. With dilated columns or groups, every tap is.
+// The order in a patch is [run of the row, row, tap of the run, channel].
+#pragma once
+
+#include "kernels/bytes.h"
+#include "kernels/sweep.h"
+
+namespace ptekit::device {
+
+struct PatchLayout {
+  Sweep sweep;
+  int32_t run_taps;
+  int32_t tap_bytes;
+  uint32_t padding;   // the input's zero point, in every byte
+  int32_t pointwise;  // whether the patches are simply the input's pixels
+};
+
+class Patches {
+ public:
+  PTEKIT_INLINE Patches(const PatchLayout& layout, const int8_t* input) : layout_(layout), at_(layout.sweep, input) {}
+
+  // The next pixel's patch: in the input where it is whole there, else in `buffer`, which has kLooseBytes to spare.
+  PTEKIT_INLINE const int8_t* next(int8_t* buffer) {
+    if (layout_.pointwise == 0) return gather(buffer);
+    const uintptr_t pixel = at_.image;
+    at_.image += layout_.sweep.columns.bytes;
+    return reinterpret_cast<const int8_t*>(pixel);
+  }
+
+ private:
+  PTEKIT_NOINLINE const int8_t* gather(int8_t* buffer) {
+    const Sweep& sweep = layout_.sweep;
+    if (!at_.is_inside(sweep) || layout_.run_taps != sweep.columns.kernel) {
+      gather_with_padding(buffer);
+      at_.advance(sweep);
+      return buffer;
+    }
+    uintptr_t row = at_.corner(sweep);
+    at_.advance(sweep);
+    int32_t rows = sweep.rows.kernel;
+    if (rows == 1) return reinterpret_cast<const int8_t*>(row);
+    const int32_t run_bytes = layout_.run_taps * layout_.tap_bytes;
+    const uintptr_t row_step = static_cast<uintptr_t>(sweep.rows.dilation) * sweep.rows.bytes;
+    int8_t* to = buffer;
+    do {
+      to = copy_loosely(to, reinterpret_cast<const int8_t*>(row), run_bytes);
+      row += row_step;
+    } while (--rows != 0);
+    return buffer;
+  }
+
+  PTEKIT_NOINLINE void gather_with_padding(int8_t* to) const {
+    const SweepAxis& rows = layout_.sweep.rows;
+    const SweepAxis& columns = layout_.sweep.columns;
+    const int32_t taps = layout_.run_taps;
+    const int32_t run_bytes = taps * layout_.tap_bytes;
+    const uint32_t padding = layout_.padding;
+    for (int32_t tap = 0; tap < columns.kernel; tap += taps) {
+      const int32_t left = at_.left + tap * columns.dilation;
+      const int32_t first = max<int32_t>(left, 0);
+      const int32_t inside = max<int32_t>(min<int32_t>(left + taps, columns.input) - first, 0) * layout_.tap_bytes;
+      const int32_t before = min(first - left, taps) * layout_.tap_bytes;
+      const uintptr_t column = at_.image + static_cast<uintptr_t>(first) * columns.bytes;
+      uint32_t y = at_.top;
+      for (int32_t count = rows.kernel; count != 0; --count, y += rows.dilation) {
+        int32_t after = run_bytes;
+        if (y < rows.input && inside != 0) {
+          if (before != 0) to = fill_loosely(to, padding, before);
+          to = copy_loosely(to, reinterpret_cast<const int8_t*>(column + y * rows.bytes), inside);
+          after -= before + inside;
+        }
+        if (after != 0) to = fill_loosely(to, padding, after);
+      }
+    }
+  }
+
+  const PatchLayout& layout_;
+  SweepCursor at_;
+};
+
+}  // namespace ptekit::device

@@ -1,0 +1,146 @@
+// Packs convolutions for the scalar kernels.
+#include "compile/int8/scalar/emit.h"
+#include "compile/int8/sweep.h"
+#include "kernels/scalar/conv.h"
+#include "kernels/scalar/depthwise.h"
+#include "kernels/scalar/linear.h"
+
+namespace ptekit::scalar_family {
+namespace {
+
+using namespace device::scalar;
+
+Kernel conv_kernel() { return PTEKIT_KERNEL("kernels/scalar/conv.h", scalar::conv); }
+Kernel linear_kernel() { return PTEKIT_KERNEL("kernels/scalar/linear.h", scalar::linear); }
+Kernel depthwise_kernel() { return PTEKIT_KERNEL("kernels/scalar/depthwise.h", scalar::depthwise); }
+
+Requantization requantization_of(const device::OutputRange& range, int32_t sum_step) {
+  return {.sum_step = sum_step,
+          .cutoff = range.min >= range.zero_point ? 0 : INT32_MIN,
+          .min = range.min,
+          .max = range.max,
+          .zero_point = range.zero_point};
+}
+
+template <class WeightAt>
+int32_t word_of_weights(WeightAt weight_at) {
+  uint32_t word = 0;
+  for (int32_t i = 0; i < 4; ++i) word |= uint32_t{static_cast<uint8_t>(weight_at(i))} << (8 * byte_of_weight(i));
+  return static_cast<int32_t>(word);
+}
+
+// Two products fit a half word, except for -128 * -128 twice.
+bool products_fit_halves(const PatchProduct& product) {
+  for (int64_t channel = 0; channel < product.channels(); ++channel) {
+    for (int64_t place = 0; place < product.depth; place += 2) {
+      if (product.weight(channel, place) == INT8_MIN && product.weight(channel, place + 1) == INT8_MIN) return false;
+    }
+  }
+  return true;
+}
+
+void emit_tiles(Builder& builder, const Int8Convolution& layer, const PatchProduct& product, const Operand& output) {
+  const int64_t depth = round_up(product.depth, 4);
+  std::vector<int32_t> filters;
+  for (int64_t channel = 0; channel < product.channels(); ++channel) {
+    filters.push_back(product.constants.biases[channel]);
+    for (int64_t place = 0; place < depth; place += 4) {
+      filters.push_back(word_of_weights([&](int32_t i) { return product.weight(channel, place + i); }));
+    }
+  }
+  constexpr int32_t kSumStep = kTilePixels * sizeof(int32_t);
+  const int64_t sum_bytes = std::min<int64_t>(product.channels(), kChannelsAtOnce) * kSumStep;
+
+  ConvParams params{.patches = product.layout,
+                    .depth = narrow(depth),
+                    .channels = narrow(product.channels()),
+                    .output_step = narrow(layer.output_channels()),
+                    .requantization = requantization_of(layer.range, kSumStep)};
+  StepDraft step(params);
+  step.write(params.output, output);
+  step.write(params.columns, builder.scratch(2 * depth * kTilePixels));
+  step.write(params.sums, builder.scratch(std::max(sum_bytes, product.buffer_bytes(2))));
+  step.read(params.input, product.input, patch_rules(layer, product, 0));
+  step.read(params.filters, builder.table(filters));
+  params.requantization.scale_step = read_scales(builder, step, params.scales, product.constants.scales);
+  step.macs = product.macs();
+  builder.emit(conv_kernel(), step);
+}
+
+void emit_vectors(Builder& builder, const Int8Convolution& layer, const PatchProduct& product, const Operand& output) {
+  std::vector<uint8_t> weights;
+  for (int64_t first = 0; first < product.channels(); first += kLinearWidth) {
+    for (int64_t place = 0; place < product.depth; ++place) {
+      for (int64_t channel = first; channel < std::min(first + kLinearWidth, product.channels()); ++channel) {
+        weights.push_back(product.weight(channel, place) + 128);
+      }
+    }
+  }
+  const int64_t spare_channels = -product.channels() & (kLinearWidth - 1);
+
+  LinearParams params{.patches = product.layout,
+                      .depth = narrow(product.depth),
+                      .channels = narrow(product.channels()),
+                      .output_step = narrow(layer.output_channels()),
+                      .requantization = requantization_of(layer.range, sizeof(int32_t))};
+  StepDraft step(params);
+  step.write(params.output, output);
+  if (product.buffer_bytes(1) != 0) step.write(params.buffer, builder.scratch(product.buffer_bytes(1)));
+  step.read(params.input, product.input, patch_rules(layer, product, 1));
+  step.read(params.weights, builder.table(weights), {.overread = spare_channels});
+  step.read(params.biases, builder.table(product.constants.biases), {.overread = 4 * spare_channels});
+  params.requantization.scale_step = read_scales(builder, step, params.scales, product.constants.scales);
+  step.macs = product.macs();
+  builder.emit(linear_kernel(), step);
+}
+
+Operand emit_depthwise(Builder& builder, const Int8Convolution& layer, const ChannelConstants& constants) {
+  const int64_t channels = layer.output_channels();
+  const int64_t taps = layer.filter_size();
+  std::vector<int32_t> filters;
+  for (int64_t first = 0; first < channels; first += 4) {
+    for (int64_t i = first; i < first + 4; ++i) filters.push_back(i < channels ? constants.biases[i] : 0);
+    for (int64_t tap = 0; tap < taps; ++tap) {
+      filters.push_back(word_of_weights(
+          [&](int32_t i) { return first + i < channels ? layer.weights[(first + i) * taps + tap] : 0; }));
+    }
+  }
+  const Operand input = depthwise_input(builder, layer);
+  Operand output = builder.temporary(layer.output_type());
+
+  DepthwiseParams params{.requantization = requantization_of(layer.range, sizeof(int32_t))};
+  StepDraft step(params);
+  step.write(params.output, output);
+  set_taps(builder, step, params.taps, layer, taps);
+  step.read(params.input, input, {.lead = window_lead(layer.window, channels, channels), .overread = -channels & 3});
+  step.read(params.filters, builder.table(filters));
+  params.requantization.scale_step = read_scales(builder, step, params.scales, constants.scales);
+  step.macs = layer.macs();
+  builder.emit(depthwise_kernel(), step);
+  return output;
+}
+
+}  // namespace
+
+std::optional<Operand> emit_convolution(Builder& builder, const Int8Convolution& layer) {
+  const std::optional<ChannelConstants> constants = channel_constants(layer);
+  if (!constants || layer.macs() == 0) return std::nullopt;
+  if (is_depthwise(layer)) return emit_depthwise(builder, layer, *constants);
+
+  constexpr int32_t kFewestPixelsForTiles = 3;
+  Operand output = builder.temporary(layer.output_type());
+  for (int64_t group = 0; group < layer.groups; ++group) {
+    const PatchProduct product = patch_product(layer, *constants, group);
+    const bool tiles = product.layout.sweep.pixels >= kFewestPixelsForTiles && products_fit_halves(product);
+    (tiles ? emit_tiles : emit_vectors)(builder, layer, product,
+                                        sliced(output, 1, product.first_channel, product.channels()));
+  }
+  return output;
+}
+
+void list_convolution_kernels(const Features& features, std::vector<Kernel>& kernels) {
+  // The DSP kernels take every layer that these do.
+  if (!features.dsp) kernels.insert(kernels.end(), {conv_kernel(), linear_kernel(), depthwise_kernel()});
+}
+
+}  // namespace ptekit::scalar_family
