@@ -20,7 +20,7 @@ struct ExportArguments {
 
 // The name decides between a file and a folder, so that no model or other source is ever overwritten.
 Path export_destination(const std::string& output, const ExportRequest& request) {
-  const Path path = output;
+  Path path = output;
   const char* extension = request.cases > 0 ? ".bpte" : ".pte";
   if (output.empty() || !path.has_extension() || is_directory(path)) {
     return path / (Path(request.model).stem().string() + extension);

@@ -44,7 +44,8 @@ void run_cmake(std::vector<std::string> arguments, BuildFolder& folder) {
   arguments.insert(arguments.begin(), require_program({"cmake"}, "cmake"));
   const ProcessResult result = run_process(arguments, {.environment = {"PTEKIT_GENERATED=1"}});
   if (result.succeeded()) return;
-  if (result.exit_code >= kFirstSignalCode) folder.distrust();
+  const bool was_configuring = arguments[1] == "-S";
+  if (was_configuring || result.exit_code >= kFirstSignalCode) folder.distrust();
   std::vector<std::string> lines = split(trim(result.output + result.errors), '\n');
   std::erase_if(lines, [](const std::string& line) { return line.starts_with('[') || line.starts_with("-- "); });
   fail(ExitCode::ToolFailed, "the build in {} failed:\n{}", folder.path().string(), join(lines, "\n"));

@@ -43,7 +43,7 @@ Path default_build_folder(const Path& root, const BuildSettings& settings) {
 
 BuildFolder::BuildFolder(const Path& path, FolderOwner owner, const BuildSettings& settings, bool has_cases)
     : path_(std::filesystem::weakly_canonical(std::filesystem::absolute(path))) {
-  if (const size_t at = path_.native().find_first_of(";\"\\\n"); at != std::string::npos) {
+  if (const size_t at = path_.native().find_first_of(";#<>|{\"\\\n"); at != std::string::npos) {
     bad_input("CMake cannot build in {}, because of the '{}'; choose another with --build-root",
               printable(path_.string()), printable(path_.native().substr(at, 1)));
   }

@@ -32,7 +32,7 @@ class BuildFolder {
   // Whether the user configured it with CMake, for a model of their own.
   bool is_standalone() const;
 
-  // For when a tool was killed, and may have left half of a file.
+  // For when a tool stopped in a way that may have left half of a file.
   void distrust() { interrupted_ = true; }
 
  private:

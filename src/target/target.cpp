@@ -35,6 +35,7 @@ const Core& find_core(std::string_view name) {
     unsupported("the target {} is not supported; export the model for a Cortex-M core (see 'ptekit targets')", name);
   }
   std::vector<std::string_view> names;
+  names.reserve(kCores.size());
   for (const Core& core : kCores) names.push_back(core.name);
   bad_input("unknown target '{}'; the targets are {}", printable(name), join(names));
 }

@@ -55,5 +55,23 @@ TEST_F(RunPlanTest, RefusesShapesAndCountsThatDoNotFit) {
                          [&] { plan({.input_files = {file_of(2), file_of(2)}, .expected_files = {file_of(2)}}); }));
 }
 
+TEST(RunPlan, AnInputThatTheExportFixedTakesNoOtherValue) {
+  testing::ProgramBuilder builder;
+  builder.output(builder.input(contiguous_type(DType::Int8, {})));
+  builder.method().inputs.push_back(builder.add(int64_t{3}));
+  const auto number = [](DType dtype, double value) {
+    const Array array{contiguous_type(dtype, {}), element_bytes(dtype, value)};
+    return TensorFile{"n.npy", TensorFile::Kind::Npy, own_bytes(encode_npy(array))};
+  };
+  const auto second_input = [&](const std::vector<TensorFile>& files) {
+    return make_plan(builder.program(), {.input_files = files}).calls.at(0).inputs.at(1).data;
+  };
+  const TensorFile first = number(DType::Int8, 1);
+  EXPECT_EQ(second_input({first}), element_bytes(DType::Int64, 3));
+  EXPECT_EQ(second_input({first, number(DType::Int64, 3)}), element_bytes(DType::Int64, 3));
+  EXPECT_TRUE(
+      fails_with(ExitCode::BadInput, "fixed this input at 3", [&] { second_input({first, number(DType::Int64, 4)}); }));
+}
+
 }  // namespace
 }  // namespace ptekit
