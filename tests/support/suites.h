@@ -11,4 +11,8 @@ namespace ptekit::testing {
 ::testing::AssertionResult gives_expected_bits(const Program& program, const std::string& target,
                                                const std::string& toolchain = "gcc");
 
+// The same, for elements that may differ as `matches` allows.
+using ElementTest = bool (*)(DType dtype, ByteSpan got, ByteSpan expected);
+::testing::AssertionResult gives_expected_results(const Program& program, const std::string& target, ElementTest matches, const std::string& toolchain = "gcc");
+
 }  // namespace ptekit::testing
