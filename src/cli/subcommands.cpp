@@ -10,6 +10,7 @@ std::vector<Subcommand> all_subcommands() {
       {"generate", "Write a model as a library for your own firmware", define_generate},
       {"audit", "Check that an ELF holds only instructions that a core has", define_audit},
       {"targets", "List the cores and the boards", define_targets},
+      {"operators", "List the operators that a model may use", define_operators},
 
       // From PyTorch
       {"export", "Turn a PyTorch model into a .pte or a bundle", define_export},

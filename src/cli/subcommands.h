@@ -12,6 +12,7 @@ Action define_build(Command& command);
 Action define_generate(Command& command);
 Action define_audit(Command& command);
 Action define_targets(Command& command);
+Action define_operators(Command& command);
 
 Action define_export(Command& command);
 

@@ -90,7 +90,9 @@ def _logic() -> Iterator[Case]:
     for name in ("left", "right"):
         for dtype in (int8, int32, int64):
             counts = tensor([0, 3, 7, 31, 32, 63, 64, -1], dtype=dtype)
-            yield aten(f"bitwise_{name}_shift.Tensor_out", tensor([[-77], [5]], dtype=dtype), counts)
+            yield aten(
+                f"bitwise_{name}_shift.Tensor_out", tensor([[-77], [5]], dtype=dtype), counts
+            )
         yield aten(f"bitwise_{name}_shift.Tensor_Scalar_out", tensor([200, 3], dtype=uint8), 2)
     for x in (bools(6), ints(4, dtype=uint8), ints(4)):
         yield aten("bitwise_not.out", x)
@@ -106,8 +108,9 @@ def unary() -> Iterator[Case]:
     edges = tensor([0.0, 1e-4, -0.29, 0.31, 0.5, 1.0, -1.0, 1.5, 2.5, -20, 88, -100, 200, nan])
     finite = torch.cat([edges, floats(10, low=-6, high=6)])
     values = torch.cat([finite, tensor([inf, -inf])])
-    names = """abs acos acosh asin asinh atan atanh ceil cos cosh erf exp expm1 floor isinf isnan log
-        log10 log1p log2 neg reciprocal relu round rsqrt sigmoid sign sin sinh sqrt tan tanh trunc"""
+    names = """abs acos acosh asin asinh atan atanh ceil cos cosh erf exp expm1 floor isinf isnan
+        log log10 log1p log2 neg reciprocal relu round rsqrt sigmoid sign sin sinh sqrt tan tanh
+        trunc"""
     for name in names.split():
         yield aten(f"{name}.out", values)
     for name in ("abs", "neg", "sign", "relu"):

@@ -12,10 +12,13 @@
 namespace ptekit::testing {
 namespace {
 
-Array indices_of(const std::vector<int64_t>& values) { return array_of(contiguous_type(DType::Int64, {std::ssize(values)}), values); }
+Array indices_of(const std::vector<int64_t>& values) {
+  return array_of(contiguous_type(DType::Int64, {std::ssize(values)}), values);
+}
 
 // op(a constant vector of 4, ..., index, ...), with `before` and `after` around the index.
-Program indexing_program(const std::string& op, std::vector<Argument> before, const std::vector<Argument>& after, int64_t results) {
+Program indexing_program(const std::string& op, std::vector<Argument> before, const std::vector<Argument>& after,
+                         int64_t results) {
   ProgramBuilder builder;
   before.insert(before.begin(), builder.constant(indices_of({10, 20, 30, 40})));
   const TensorRef index = builder.input(contiguous_type(DType::Int64, {1}));
@@ -30,10 +33,12 @@ TEST(Operators, AnIndexOutOfRangeEndsTheRun) {
   const Program scatter = indexing_program("aten::scatter.value_out", {int64_t{0}}, {int64_t{7}}, 4);
   const Program index = indexing_program("aten::index.Tensor_out", {}, {}, 1);
   const auto is_refused = [](const Program& program, int64_t position, const std::string& target = "host") {
-    return fails_with(ExitCode::Faulted, ptekit_status_text(PTEKIT_INDEX_OUT_OF_RANGE), [&] { run_program(program, target, {indices_of({position})}); });
+    return fails_with(ExitCode::Faulted, ptekit_status_text(PTEKIT_INDEX_OUT_OF_RANGE),
+                      [&] { run_program(program, target, {indices_of({position})}); });
   };
   for (const Program* program : {&gather, &scatter, &index}) {
-    for (const int64_t position : Ints{4, -5, int64_t{1} << 32, INT64_MIN}) EXPECT_TRUE(is_refused(*program, position)) << position;
+    for (const int64_t position : Ints{4, -5, int64_t{1} << 32, INT64_MIN})
+      EXPECT_TRUE(is_refused(*program, position)) << position;
   }
   EXPECT_TRUE(is_refused(gather, -1));
   EXPECT_TRUE(is_refused(scatter, 4, "cortex-m4"));
@@ -45,9 +50,11 @@ TEST(Operators, IntegerDivisionByZeroEndsTheRun) {
     ProgramBuilder builder;
     const TensorType type = contiguous_type(DType::Int64, {1});
     builder.output(builder.call(op, {builder.input(type), builder.input(type)}, type));
-    EXPECT_TRUE(fails_with(ExitCode::Faulted, ptekit_status_text(PTEKIT_DIVISION_BY_ZERO), [&] { run_program(builder.program(), "host", {indices_of({1}), indices_of({0})}); }));
+    EXPECT_TRUE(fails_with(ExitCode::Faulted, ptekit_status_text(PTEKIT_DIVISION_BY_ZERO),
+                           [&] { run_program(builder.program(), "host", {indices_of({1}), indices_of({0})}); }));
     const int64_t wrapped = std::string_view(op) == "aten::floor_divide.out" ? INT64_MIN : 0;
-    EXPECT_EQ(run_program(builder.program(), "host", {indices_of({INT64_MIN}), indices_of({-1})})[0].data, indices_of({wrapped}).data);
+    EXPECT_EQ(run_program(builder.program(), "host", {indices_of({INT64_MIN}), indices_of({-1})})[0].data,
+              indices_of({wrapped}).data);
   }
 }
 
@@ -57,7 +64,8 @@ TEST(Operators, ThoseLeftOutAreRefusedTogetherWithTheirReasons) {
   const TensorRef x = builder.input(type);
   for (const Refusal& refusal : refused_operators()) builder.output(builder.call(std::string(refusal.name), {x}, type));
   for (const Refusal& refusal : refused_operators()) {
-    EXPECT_TRUE(fails_with(ExitCode::Unsupported, fmt::format("{} is not supported: {}", refusal.name, refusal.reason), [&] { compile(builder.program(), {}); }));
+    EXPECT_TRUE(fails_with(ExitCode::Unsupported, fmt::format("{} is not supported: {}", refusal.name, refusal.reason),
+                           [&] { compile(builder.program(), {}); }));
   }
 }
 
@@ -65,9 +73,12 @@ TEST(Operators, ARawConvolutionOfQuantizedValuesIsRefused) {
   ProgramBuilder builder;
   const TensorType type = contiguous_type(DType::Int8, {1, 1, 1, 1});
   const TensorRef x = builder.input(contiguous_type(DType::Float32, type.shape));
-  const TensorRef quantized = builder.call("cortex_m::quantize_per_tensor.out", {x, 0.1, int64_t{0}, int64_t{-128}, int64_t{127}, int64_t{1}}, type);
+  const TensorRef quantized = builder.call("cortex_m::quantize_per_tensor.out",
+                                           {x, 0.1, int64_t{0}, int64_t{-128}, int64_t{127}, int64_t{1}}, type);
   const TensorRef weights = builder.constant({type, {3}});
-  builder.output(builder.call("aten::convolution.out", {quantized, weights, None{}, Ints{1}, Ints{0}, Ints{1}, false, Ints{0}, int64_t{1}}, type));
+  builder.output(builder.call("aten::convolution.out",
+                              {quantized, weights, None{}, Ints{1}, Ints{0}, Ints{1}, false, Ints{0}, int64_t{1}},
+                              type));
   EXPECT_TRUE(fails_with(ExitCode::Unsupported, "known miscompile", [&] { compile(builder.program(), {}); }));
 }
 
@@ -76,12 +87,15 @@ TEST(Operators, IndexPutWritesIntoStateWithoutCopyingIt) {
   const TensorType one = contiguous_type(DType::Int64, {1});
   const TensorRef cache = builder.state(contiguous_type(DType::Int64, {1000}));
   const TensorRef position = builder.input(one);
-  builder.call_with_values("aten::index_put_.", {cache.id, builder.add(std::vector{position}), builder.input(one).id, builder.add(false), cache.id});
+  builder.call_with_values("aten::index_put_.", {cache.id, builder.add(std::vector{position}), builder.input(one).id,
+                                                 builder.add(false), cache.id});
   builder.output(builder.call("aten::sum.IntList_out", {cache, Ints{0}, true, None{}}, one));
 
   const CompiledModel model = compile(builder.program(), {});
   EXPECT_LT(model.region_bytes[PTEKIT_ARENA], 100);
-  const auto results = run_on_host(model, {{0, {indices_of({3}), indices_of({5})}}, {0, {indices_of({999}), indices_of({6})}}, {0, {indices_of({3}), indices_of({1})}}});
+  const auto results = run_on_host(model, {{0, {indices_of({3}), indices_of({5})}},
+                                           {0, {indices_of({999}), indices_of({6})}},
+                                           {0, {indices_of({3}), indices_of({1})}}});
   EXPECT_EQ(results[1].outputs[0].data, indices_of({11}).data);
   EXPECT_EQ(results[2].outputs[0].data, indices_of({7}).data);
 }
@@ -91,7 +105,8 @@ void mutate(Method& method, Random& random) {
   for (const ValueId id : method.outputs) std::get<Tensor>(method.values[id]).dynamism = Dynamism::Unbounded;
   Value& value = method.values[random.between(0, std::ssize(method.values) - 1)];
   if (std::holds_alternative<int64_t>(value)) {
-    value = random.one_in(3) ? random.pick<int64_t>({INT64_MIN, INT64_MAX, INT32_MIN, INT32_MAX}) : random.between(-3, 6);
+    value =
+        random.one_in(3) ? random.pick<int64_t>({INT64_MIN, INT64_MAX, INT32_MIN, INT32_MAX}) : random.between(-3, 6);
   } else if (std::holds_alternative<double>(value)) {
     value = random.pick<double>({0, -1, 1e-300, 1e300, NAN, INFINITY});
   } else if (auto* flag = std::get_if<bool>(&value)) {
@@ -102,7 +117,8 @@ void mutate(Method& method, Random& random) {
     Shape shape = tensor->type.shape;
     if (random.one_in(4)) shape.resize(random.between(0, 5), 2);
     if (!shape.empty()) shape[random.between(0, std::ssize(shape) - 1)] = random.between(0, 5);
-    const DType other = random.pick({DType::Bool, DType::UInt8, DType::Int16, DType::Int64, DType::Float16, DType::Float32, DType::Float64});
+    const DType other = random.pick(
+        {DType::Bool, DType::UInt8, DType::Int16, DType::Int64, DType::Float16, DType::Float32, DType::Float64});
     tensor->type = contiguous_type(random.one_in(4) ? other : tensor->type.dtype, shape);
   }
 }
@@ -124,8 +140,11 @@ bool run_mutant(const Program& program, Random& random) {
   try {
     run_on_host(model, {call});
   } catch (const Error& error) {
-    const auto says = [&](ptekit_status status) { return std::string_view(error.what()).find(ptekit_status_text(status)) != std::string_view::npos; };
-    EXPECT_TRUE(says(PTEKIT_INDEX_OUT_OF_RANGE) || says(PTEKIT_DIVISION_BY_ZERO)) << program.methods.front().name << ": " << error.what();
+    const auto says = [&](ptekit_status status) {
+      return std::string_view(error.what()).find(ptekit_status_text(status)) != std::string_view::npos;
+    };
+    EXPECT_TRUE(says(PTEKIT_INDEX_OUT_OF_RANGE) || says(PTEKIT_DIVISION_BY_ZERO))
+        << program.methods.front().name << ": " << error.what();
   }
   return true;
 }

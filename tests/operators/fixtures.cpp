@@ -20,22 +20,27 @@ bool is_close(double got, double expected) {
 }
 
 bool is_close_element(DType dtype, ByteSpan got, ByteSpan expected) {
-  return is_float(dtype) ? is_close(element_at(dtype, got, 0), element_at(dtype, expected, 0)) : std::ranges::equal(got, expected);
+  return is_float(dtype) ? is_close(element_at(dtype, got, 0), element_at(dtype, expected, 0))
+                         : std::ranges::equal(got, expected);
 }
 
 }  // namespace
 
 const std::vector<std::string>& operator_families() {
-  static const std::vector<std::string> families = {"arithmetic", "conversion", "index", "layer", "quantized", "rearrange", "reduction", "resize", "unary", "view"};
+  static const std::vector<std::string> families = {"arithmetic", "conversion", "index",  "layer", "quantized",
+                                                    "rearrange",  "reduction",  "resize", "unary", "view"};
   return families;
 }
 
-Program read_family(const std::string& family) { return read_program(source_path("tests/operators/fixtures/" + family + ".bpte")); }
+Program read_family(const std::string& family) {
+  return read_program(source_path("tests/operators/fixtures/" + family + ".bpte"));
+}
 
 std::vector<Program> single_cases(const Program& family) {
   std::vector<Program> cases;
   for (const TestSuite& suite : family.test_suites) {
-    cases.push_back({.methods = {find_method(family, suite.method)}, .test_suites = {suite}, .storage = family.storage});
+    cases.push_back(
+        {.methods = {find_method(family, suite.method)}, .test_suites = {suite}, .storage = family.storage});
   }
   return cases;
 }

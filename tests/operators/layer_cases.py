@@ -147,4 +147,6 @@ def resize() -> Iterator[Case]:
     for interpolation in range(3):
         for padding in range(3):
             for align_corners in (False, True):
-                yield aten("grid_sampler_2d.out", image, grid, interpolation, padding, align_corners)
+                yield aten(
+                    "grid_sampler_2d.out", image, grid, interpolation, padding, align_corners
+                )

@@ -14,7 +14,8 @@ class Family : public ::testing::TestWithParam<std::string> {
   const Program family_ = read_family(GetParam());
 };
 
-INSTANTIATE_TEST_SUITE_P(Operators, Family, ::testing::ValuesIn(operator_families()), [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(Operators, Family, ::testing::ValuesIn(operator_families()),
+                         [](const auto& each) { return each.param; });
 
 Tensor& input_tensor(Program& program, size_t index) {
   Method& method = program.methods.front();
@@ -63,16 +64,19 @@ TEST_P(Family, UsesOnlyTheKernelsThatSelectOpsLinks) {
   for (const char* target : {"cortex-m0", "cortex-m55"}) {
     const Features features = parse_target(target).features();
     for (const Program& each : single_cases(family_)) {
-      const std::vector<Kernel> selected = selected_kernels({each.methods.front().operators.front().full_name()}, features);
+      const std::vector<Kernel> selected =
+          selected_kernels({each.methods.front().operators.front().full_name()}, features);
       for (const Kernel& kernel : compile(each, {.features = features}).kernels) {
-        EXPECT_NE(std::ranges::find(selected, kernel.name, &Kernel::name), selected.end()) << each.methods.front().name << " uses " << kernel.name;
+        EXPECT_NE(std::ranges::find(selected, kernel.name, &Kernel::name), selected.end())
+            << each.methods.front().name << " uses " << kernel.name;
       }
     }
   }
 }
 
 TEST(Operators, LayersAgreeWithoutAnFpuAndWithHelium) {
-  for (const char* target : {"cortex-m0", "cortex-m55"}) EXPECT_TRUE(agrees_with_pytorch(read_family("layer"), target)) << target;
+  for (const char* target : {"cortex-m0", "cortex-m55"})
+    EXPECT_TRUE(agrees_with_pytorch(read_family("layer"), target)) << target;
 }
 
 TEST(Operators, EachHasACase) {
@@ -82,7 +86,8 @@ TEST(Operators, EachHasACase) {
   }
   for (const auto& [name, rule] : operator_table()) {
     // These have no counterpart in PyTorch, and are tested in tests/compile and tests/device.
-    const bool is_primitive = name.starts_with("executorch_prim::") || name.starts_with("aten::sym_") || name == "aten::_local_scalar_dense";
+    const bool is_primitive =
+        name.starts_with("executorch_prim::") || name.starts_with("aten::sym_") || name == "aten::_local_scalar_dense";
     if (is_primitive || name.starts_with("cortex_m::")) continue;
     EXPECT_TRUE(tested.contains(name)) << "add a case for " << name << " and run tests/operators/generate.py";
   }

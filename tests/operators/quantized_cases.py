@@ -1,4 +1,4 @@
-"""Cases of quantized_decomposed::, against the definitions that PyTorch and ExecuTorch trace with."""
+"""Cases of quantized_decomposed::, against their definitions in PyTorch and ExecuTorch."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,7 +22,12 @@ def _case(name: str, *arguments: Any, keywords: tuple[Any, ...] = ()) -> Case:
 
 def _conversions() -> Iterator[Case]:
     x = floats(2, 3, 4) * 4
-    for dtype, low, high in ((int8, -100, 127), (uint8, 0, 255), (int16, -99, 99), (int32, -9, 999)):
+    for dtype, low, high in (
+        (int8, -100, 127),
+        (uint8, 0, 255),
+        (int16, -99, 99),
+        (int32, -9, 999),
+    ):
         q = ints(2, 3, 4, dtype=dtype, low=low, high=high)
         limits = (low, high, dtype)
         yield _case("quantize_per_tensor.out", x, 0.05, 3, *limits)
@@ -63,7 +68,9 @@ def _without_definitions() -> Iterator[Case]:
 
     x, weights = floats(5, 5), ints(5, 6, dtype=int8)
     scales = floats(5)
-    yield given(prefix + "mixed_mm.out", [x, weights, scales, None], x @ (weights * scales[:, None]))
+    yield given(
+        prefix + "mixed_mm.out", [x, weights, scales, None], x @ (weights * scales[:, None])
+    )
     weights = ints(6, 5, dtype=int8)
     for scales, group in ((floats(6), 5), (floats(6, 2), 3)):
         real = weights * scales.reshape(6, -1).repeat_interleave(group, 1)[:, :5]

@@ -20,7 +20,8 @@ std::string first_difference(const Array& got, const Array& wanted, ElementTest 
   for (int64_t at = 0; at < got.type.elements(); ++at) {
     const auto element = [&](const Bytes& data) { return ByteSpan(data).subspan(at * size_of(dtype), size_of(dtype)); };
     if (matches(dtype, element(got.data), element(expected))) continue;
-    return fmt::format("element {} in memory is {}, not {}", at, element_at(dtype, got.data, at), element_at(dtype, expected, at));
+    return fmt::format("element {} in memory is {}, not {}", at, element_at(dtype, got.data, at),
+                       element_at(dtype, expected, at));
   }
   return "";
 }
@@ -29,10 +30,13 @@ std::string first_difference(const Array& got, const Array& wanted, ElementTest 
 
 ::testing::AssertionResult gives_expected_bits(const Program& program, const std::string& target,
                                                const std::string& toolchain) {
-  return gives_expected_results(program, target, [](DType, ByteSpan got, ByteSpan expected) { return std::ranges::equal(got, expected); }, toolchain);
+  return gives_expected_results(
+      program, target, [](DType, ByteSpan got, ByteSpan expected) { return std::ranges::equal(got, expected); },
+      toolchain);
 }
 
-::testing::AssertionResult gives_expected_results(const Program& program, const std::string& target, ElementTest matches, const std::string& toolchain) {
+::testing::AssertionResult gives_expected_results(const Program& program, const std::string& target,
+                                                  ElementTest matches, const std::string& toolchain) {
   BuildSettings settings{.target = parse_target(target), .toolchain = toolchain};
   const CompiledModel model = compile(program, {.features = settings.target.features()});
   std::vector<ModelCall> calls;
@@ -52,7 +56,8 @@ std::string first_difference(const Array& got, const Array& wanted, ElementTest 
   for (size_t i = 0; i < calls.size(); ++i) {
     const CompiledEntry& entry = model.entries[calls[i].entry];
     for (size_t output = 0; output < entry.outputs.size(); ++output) {
-      const std::string difference = first_difference(results.at(i).outputs.at(output), calls[i].expected.at(output), matches);
+      const std::string difference =
+          first_difference(results.at(i).outputs.at(output), calls[i].expected.at(output), matches);
       if (difference.empty()) continue;
       failures += fmt::format("\n{} ({}), output {}: {}", entry.method,
                               entry.steps.empty() ? "" : entry.steps.back().kernel, output, difference);

@@ -13,6 +13,7 @@ namespace ptekit::testing {
 
 // The same, for elements that may differ as `matches` allows.
 using ElementTest = bool (*)(DType dtype, ByteSpan got, ByteSpan expected);
-::testing::AssertionResult gives_expected_results(const Program& program, const std::string& target, ElementTest matches, const std::string& toolchain = "gcc");
+::testing::AssertionResult gives_expected_results(const Program& program, const std::string& target,
+                                                  ElementTest matches, const std::string& toolchain = "gcc");
 
 }  // namespace ptekit::testing

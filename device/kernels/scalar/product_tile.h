@@ -1,8 +1,10 @@
 // A block of a matrix product, held in registers. Float convolutions and matrix products are made of it.
 //
 // It multiplies and then adds. A fused multiply-add is one instruction fewer, but takes 3 cycles on a Cortex-M4 where
-// the pair takes 2, and would round otherwise than a core without an FPU. Per MAC, a 4x4 tile costs 2 operations and
-// half a load, and a 1x4 tile 2 operations and 1.25 loads. Integers use an unsigned T, which wraps.
+// the pair takes 2, and would round otherwise than a core without an FPU. Integers use an unsigned T, which wraps.
+//
+// Per MAC on a Cortex-M4 (2 cycles a load, 3 a branch), the loop of a 4x4 tile is 2.7 instructions and 3.3 cycles, and
+// that of a 1x4 tile 4 instructions and 5.8 cycles.
 #pragma once
 
 #include "kernels/element.h"

@@ -1,0 +1,35 @@
+#include "report/operator_list.h"
+
+#include "base/text.h"
+#include "compile/operators.h"
+#include "compile/refusals.h"
+#include "report/json.h"
+#include "report/table.h"
+
+namespace ptekit {
+
+std::string operator_list_text(const Style& style) {
+  std::map<std::string, std::vector<std::string>> overloads;
+  for (const auto& [full_name, rule] : operator_table()) {
+    const size_t dot = full_name.find('.');
+    std::vector<std::string>& known = overloads[full_name.substr(0, dot)];
+    if (dot != std::string::npos) known.push_back(full_name.substr(dot + 1));
+  }
+  Table supported({left("supported"), left("overloads")});
+  for (const auto& [name, names] : overloads) supported.add({name, join(names)});
+  Table refused({left("refused"), left("why")});
+  for (const Refusal& refusal : refused_operators())
+    refused.add({std::string(refusal.name), std::string(refusal.reason)});
+  return supported.render(style) + "\n" + refused.render(style);
+}
+
+std::string operator_list_json() {
+  Json json = new_report();
+  json["supported"] = json_list(operator_table(), [](const auto& row) { return row.first; });
+  json["refused"] = json_list(refused_operators(), [](const Refusal& refusal) {
+    return Json{{"name", refusal.name}, {"reason", refusal.reason}};
+  });
+  return to_text(json);
+}
+
+}  // namespace ptekit
