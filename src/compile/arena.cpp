@@ -43,15 +43,17 @@ class Lifetimes {
     if (written.first != time) return;
 
     // A buffer that the step reads in several ways may be overwritten only as all of them allow.
-    std::map<size_t, int64_t> leads;
+    std::map<size_t, Lead> leads;
     for (const Reference& input : step.references) {
       const auto block = block_of_.find(input.buffer);
       if (block == block_of_.end() || input.buffer == output->buffer || blocks_[block->second].last != time) continue;
-      const int64_t lead = input.rules.lead ? *input.rules.lead + output->offset - input.offset : written.bytes;
-      int64_t& needed = leads.emplace(block->second, lead).first->second;
-      needed = std::max(needed, lead);
+      const int64_t shift = output->offset - input.offset;
+      Lead lead{block->second, input.rules.lead ? *input.rules.lead + shift : written.bytes};
+      if (input.rules.exact_lead) lead.exact_bytes = *input.rules.exact_lead + shift;
+      const auto [needed, is_first] = leads.emplace(block->second, lead);
+      if (!is_first) needed->second = {lead.block, std::max(needed->second.bytes, lead.bytes)};
     }
-    for (const auto& [block, lead] : leads) written.leads.push_back({block, lead});
+    for (const auto& [block, lead] : leads) written.leads.push_back(lead);
   }
 
   const Plan& plan_;

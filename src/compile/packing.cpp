@@ -23,9 +23,9 @@ struct Placed {
   auto operator<=>(const Placed&) const = default;
 };
 
-std::optional<int64_t> lead_over(const Block& later, size_t earlier) {
+Lead lead_over(const Block& later, size_t earlier) {
   const auto lead = std::ranges::find(later.leads, earlier, &Lead::block);
-  return lead == later.leads.end() ? std::nullopt : std::optional(lead->bytes);
+  return lead == later.leads.end() ? Lead{earlier, later.bytes} : *lead;
 }
 
 // The lowest offset of each gap among `neighbours` that block `index` fits, ascending.
@@ -35,9 +35,14 @@ std::vector<int64_t> free_offsets(const std::vector<Block>& blocks, size_t index
   std::vector<std::pair<int64_t, int64_t>> barred;  // offsets strictly between the two
   for (const auto& [other, offset] : neighbours) {
     if (block.bytes == 0 || blocks[other].bytes == 0) continue;
-    const int64_t below = std::min(block.bytes, lead_over(block, other).value_or(block.bytes));
-    const int64_t above = std::min(blocks[other].bytes, lead_over(blocks[other], index).value_or(blocks[other].bytes));
-    barred.emplace_back(offset - below, offset + above);
+    const Lead down = lead_over(block, other);
+    const Lead up = lead_over(blocks[other], index);
+    const int64_t first = offset - std::min(block.bytes, down.bytes);
+    const int64_t last = offset + std::min(blocks[other].bytes, up.bytes);
+    const int64_t exact = down.exact_bytes ? offset - *down.exact_bytes : offset + up.exact_bytes.value_or(last - offset);
+    const bool splits = first < exact && exact < last;
+    barred.emplace_back(first, splits ? exact : last);
+    if (splits) barred.emplace_back(exact, last);
   }
   std::ranges::sort(barred);
   std::vector<int64_t> offsets;

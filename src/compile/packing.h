@@ -3,14 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace ptekit {
 
-// Lets a block overwrite `block`, by starting at least `bytes` below it.
+// Lets a block overwrite `block`, by starting at least `bytes` below it, or `exact_bytes` and no other distance.
 struct Lead {
   size_t block = 0;
   int64_t bytes = 0;
+  std::optional<int64_t> exact_bytes;
 };
 
 struct Block {

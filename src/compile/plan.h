@@ -33,6 +33,9 @@ struct ReadRules {
 
   // Bytes past the operand's end that the kernel may load and ignore. They stay inside the operand's region.
   int64_t overread = 0;
+
+  // A shorter lead that is safe only at exactly that distance, as where each channel overwrites only itself.
+  std::optional<int64_t> exact_lead;
 };
 
 // An Address in a step's parameters, to be filled in when buffers are placed.

@@ -52,6 +52,7 @@ void sketch_at_random(SketchedPlan& sketch, testing::Random& random) {
       const int64_t skipped = random.one_in(4) ? random.between(0, whole.shape[0] - 1) : 0;
       ReadRules rules{.overread = random.pick({0, 0, 15})};
       if (!random.one_in(4)) rules.lead = random.pick({int64_t{0}, random.between(0, 30)});
+      if (rules.lead && random.one_in(3)) rules.exact_lead = random.between(0, *rules.lead);
       inputs.emplace_back(sliced(whole, 0, skipped, whole.shape[0] - skipped), rules);
     }
     tensors.push_back(sketch.step(random.between(1, 64), inputs, random.pick({0, 0, 12})));
@@ -82,7 +83,9 @@ bool keeps_live_bytes(const SketchedPlan& sketch, const ArenaPlan& arena) {
     for (int64_t written = 0; written < size(output); ++written) {
       holder.at(start(output) + written) = output;
       for (const Reference& used : std::span(step.references).subspan(1)) {
-        const int64_t consumed = used.rules.lead ? std::max<int64_t>(written + 1 - *used.rules.lead, 0) : 0;
+        const bool is_exact = used.rules.exact_lead == start(used.buffer) + used.offset - start(output);
+        const std::optional<int64_t> lead = is_exact ? used.rules.exact_lead : used.rules.lead;
+        const int64_t consumed = lead ? std::max<int64_t>(written + 1 - *lead, 0) : 0;
         if (!intact_from(used.buffer, used.offset + consumed)) return false;
         if (start(used.buffer) % 4 != 0 || start(used.buffer) + size(used.buffer) + used.rules.overread > arena.bytes)
           return false;
@@ -115,6 +118,20 @@ TEST(Arena, AChainSlidesDownByItsLeads) {
 
   arena.blocks.at(x.buffer).offset += 4;
   EXPECT_FALSE(keeps_live_bytes(sketch, arena)) << "the replay must notice a lead that is too short";
+}
+
+TEST(Arena, AChainTakesItsExactLeads) {
+  SketchedPlan sketch;
+  Operand x = sketch.input(1000);
+  for (const int64_t exact : {8, 0, 12}) x = sketch.step(1000, {{x, {.lead = 200, .exact_lead = exact}}});
+  sketch.entry.outputs.push_back({{}, x});
+  ArenaPlan arena = plan_arena(sketch.plan, sketch.entry);
+  EXPECT_EQ(arena.bytes, 1020);
+  EXPECT_TRUE(keeps_live_bytes(sketch, arena));
+
+  arena.blocks.at(sketch.entry.inputs[0].operand.buffer).offset += 4;
+  arena.bytes += 4;
+  EXPECT_FALSE(keeps_live_bytes(sketch, arena)) << "the replay must notice a distance between the two leads";
 }
 
 TEST(Arena, AnInputThatIsNeededLaterIsNotOverwritten) {
