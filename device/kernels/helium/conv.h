@@ -49,6 +49,9 @@ struct ConvParams {
   int32_t input_row_bytes;
   int32_t input_column_step;  // from one window to the next
   int32_t output_channels;
+  int32_t output_pixel_step;
+  int32_t output_row_step;
+  int32_t output_image_step;
   int32_t block_rows;  // more than 1 only if a block is as wide as the output
   int32_t run_count;
   PanelLayout layout;
@@ -69,18 +72,19 @@ PTEKIT_NOINLINE void fill_panel(const ConvParams& params, const BlockRun& run, c
   if (run.clears != 0 || top < 0 || bottom >= rows.input) fill_bytes(panel, layout.bytes, params.input_zero_point);
   const PanelCopy* const end = copies + run.copies;
   for (; block_rows > 0; --block_rows, top += rows.stride, panel += run.columns * params.tile.pixel_step) {
-    for (int32_t k = 0; k < rows.kernel; ++k) {
-      const int32_t row = top + k * rows.dilation;
-      if (static_cast<uint32_t>(row) >= static_cast<uint32_t>(rows.input)) continue;
-      const int8_t* from = source + row * params.input_row_bytes;
-      int8_t* to = panel + k * layout.kernel_row_step;
-      for (const PanelCopy* copy = copies; copy != end; ++copy) {
-        if (copy->count == 1) {
-          copy_bytes(to + copy->target, from + copy->source, copy->bytes);
-        } else {
-          copy_pieces(to + copy->target, layout.piece_step, from + copy->source, layout.source_piece_step, copy->bytes,
-                      copy->count);
-        }
+    const Overlap inside = overlap_of(top, rows.kernel, rows.dilation, rows.input);
+    if (inside.count <= 0) continue;
+    const Repeat down{inside.count, layout.kernel_row_step, rows.dilation * params.input_row_bytes};
+    const int8_t* from = source + top * params.input_row_bytes + inside.first * down.source_step;
+    int8_t* to = panel + inside.first * down.target_step;
+    for (const PanelCopy* copy = copies; copy != end; ++copy) {
+      const Repeat across{copy->count, layout.piece_step, layout.source_piece_step};
+      const Repeat inner = across.count > down.count ? across : down;
+      const Repeat outer = across.count > down.count ? down : across;
+      if (copy->bytes > kLongestShortPiece) {
+        copy_long_pieces(to + copy->target, from + copy->source, copy->bytes, inner, outer);
+      } else {
+        copy_short_pieces(to + copy->target, from + copy->source, copy->bytes, inner, outer);
       }
     }
   }
@@ -96,14 +100,16 @@ PTEKIT_NOINLINE void convolve_block(const ConvParams& params, Memory memory, con
   const auto* filters = memory.at<const int8_t>(params.filters);
   const auto* scales = memory.at<const QuadScales>(params.scales);
   auto* sums = memory.at<int32_t>(params.sums);
-  for (int32_t left = channels; left > 0; left -= 8, filters += 2 * quad_bytes, scales += 2, output += 8) {
-    int32_t* second = sums + plane;
+  const int32_t step = params.output_pixel_step;
+  int32_t* const second = sums + plane;
+  for (int32_t channel = 0; channel < channels; channel += 8, filters += 2 * quad_bytes, scales += 2) {
+    const int32_t left = channels - channel;
     sum_tiles_of_form(params.tile_form, job, filters, sums, left > 4 ? second + plane : second);
-    if (left >= 8) {
-      store_octets(output, channels, pixels, sums, second, scales, params.stage);
+    if (channel < params.stage.octet_channels) {
+      store_octets(output + channel, step, pixels, sums, second, scales, params.stage);
     } else {
-      store_quads(output, channels, pixels, sums, scales, params.stage.range, left);
-      if (left > 4) store_quads(output + 4, channels, pixels, second, scales + 1, params.stage.range, left - 4);
+      store_quads(output + channel, step, pixels, sums, scales, params.stage, left);
+      if (left > 4) store_quads(output + channel + 4, step, pixels, second, scales + 1, params.stage, left - 4);
     }
   }
 }
@@ -111,7 +117,7 @@ PTEKIT_NOINLINE void convolve_block(const ConvParams& params, Memory memory, con
 inline ptekit_status conv(const ConvParams& params, Memory memory) {
   const WindowAxis& rows = params.rows;
   const auto* image = memory.at<const int8_t>(params.input);
-  auto* output = memory.at<int8_t>(params.output);
+  
   auto* panel = memory.at<int8_t>(params.panel);
   const auto* runs = memory.at<const BlockRun>(params.runs);
   if (params.layout.bytes != 0) fill_bytes(panel, params.layout.bytes, params.input_zero_point);
@@ -121,6 +127,7 @@ inline ptekit_status conv(const ConvParams& params, Memory memory) {
       const int32_t top = y * rows.stride - rows.pad;
       const auto* copies = memory.at<const PanelCopy>(params.copies);
       const int8_t* source = image;
+      int8_t* output = memory.at<int8_t>(params.output) + batch * params.output_image_step + y * params.output_row_step;
       for (const BlockRun* run = runs; run != runs + params.run_count; copies += run->copies, ++run) {
         const int32_t pixels = block_rows * run->columns;
         for (int32_t block = 0; block < run->blocks; ++block) {
@@ -132,7 +139,7 @@ inline ptekit_status conv(const ConvParams& params, Memory memory) {
           }
           convolve_block(params, memory, windows, pixels, output);
           source += run->columns * params.input_column_step;
-          output += pixels * params.output_channels;
+          output += pixels * params.output_pixel_step;
         }
       }
     }

@@ -191,7 +191,7 @@ PTEKIT_NOINLINE void convolve_channels(const DepthwiseParams& params, Memory mem
   auto* const odd = even + 4 * pixels;
   for (int32_t channel = 0; channel < channels; channel += 4) {
     copy_strip(block.target, block.source + channel, block.copy);
-    if (channel < (channels & ~7)) {
+    if (channel < params.stage.octet_channels) {
       const int32_t half = (channel & 4) / 2;
       filters = sum_windows<true>(even + half, odd + half, filters, block);
       if (half == 0) continue;
@@ -199,21 +199,9 @@ PTEKIT_NOINLINE void convolve_channels(const DepthwiseParams& params, Memory mem
       scales += 2;
     } else {
       filters = sum_windows<false>(even, even + 2, filters, block);
-      store_quads(block.output + channel, channels, pixels, even, scales++, params.stage.range, channels - channel);
+      store_quads(block.output + channel, channels, pixels, even, scales++, params.stage, channels - channel);
     }
   }
-}
-
-// Of `count` positions from `start`, `step` apart, the first that is in an input of `size`, and how many are.
-struct Overlap {
-  int32_t first;
-  int32_t count;
-};
-
-PTEKIT_INLINE Overlap overlap_of(int32_t start, int32_t count, int32_t step, int32_t size) {
-  const int32_t first = start < 0 ? (step - 1 - start) / step : 0;
-  const int32_t end = min(count, (size - start + step - 1) / step);
-  return {first, end - first};
 }
 
 inline ptekit_status depthwise(const DepthwiseParams& params, Memory memory) {

@@ -5,7 +5,8 @@
 // because that is how narrowing instructions interleave their results.
 //
 // VQRDMULH is multiply_q31(). VRSHL rounds halves up, not away from zero, so a negative value first loses 1: VQDMLAH
-// with a factor of 1 adds value / 2^31, rounded down. That holds for right shifts only, which the host sees to.
+// with a factor of 1 adds value / 2^31, rounded down. That holds for right shifts only. A layer with a scale of
+// one half or more, which is rare, has no octets and takes a longer way.
 #pragma once
 
 #include "kernels/fixed_point.h"
@@ -15,7 +16,7 @@ namespace ptekit::device::helium {
 struct QuadScales {
   int32_t bias[4];  // with the input's zero point folded in
   int32_t multiplier[4];
-  int8_t shift[4];  // -31 to -1
+  int8_t shift[4];
 };
 
 enum class Clamping : int32_t {
@@ -27,6 +28,8 @@ enum class Clamping : int32_t {
 struct OutputStage {
   OutputRange range;
   Clamping clamping;
+  int32_t octet_channels;  // how many come before the single quads
+  int32_t shifts_left;     // whether any shift is not negative
 };
 
 #ifdef __ARM_FEATURE_MVE
@@ -96,8 +99,9 @@ PTEKIT_INLINE void store_octets(int8_t* output, int32_t step, int32_t pixels, co
 }
 
 // For what octets leave over: writes the first `channels` of a quad, 4 at most. 12 instructions and 16 cycles a pixel.
-PTEKIT_NOINLINE void store_quads(int8_t* output, int32_t step, int32_t pixels, const int32_t* sums,
-                                 const QuadScales* scales, const OutputRange& range, int32_t channels) {
+template <bool kShiftsLeft>
+PTEKIT_INLINE void store_quads_as(int8_t* output, int32_t step, int32_t pixels, const int32_t* sums,
+                                  const QuadScales* scales, const OutputRange& range, int32_t channels) {
   asm volatile(
       R"(
       vldrw.32    q2, [%[scales]]
@@ -105,12 +109,24 @@ PTEKIT_NOINLINE void store_quads(int8_t* output, int32_t step, int32_t pixels, c
       vldrw.32    q3, [%[scales], #16]
       vdup.32     q1, %[max]
       vldrb.s32   q4, [%[scales], #32]
+    .if %c[shifts_left]
+      vmov.i32    q0, #0
+      vmax.s32    q6, q4, q0
+      vmin.s32    q4, q4, q0
+    .endif
       vctp.32     %[channels]
       dls         lr, %[pixels]
   1:  vldrw.32    q0, [%[sums]], #16
       vadd.i32    q0, q0, q2
+    .if %c[shifts_left]
+      vshl.s32    q0, q0, q6
+      vqrdmulh.s32 q0, q0, q3
+      vand        q7, q0, q4                      @ negative where both the value and its shift are
+      vqdmlah.s32 q0, q7, %[one]
+    .else
       vqrdmulh.s32 q0, q0, q3
       vqdmlah.s32 q0, q0, %[one]
+    .endif
       vrshl.s32   q0, q0, q4
       vadd.i32    q0, q0, %[zero_point]
       vmax.s32    q0, q0, q5
@@ -121,8 +137,17 @@ PTEKIT_NOINLINE void store_quads(int8_t* output, int32_t step, int32_t pixels, c
       le          lr, 1b)"
       : [output] "+&l"(output), [sums] "+&r"(sums)
       : [step] "r"(step), [pixels] "r"(pixels), [scales] "l"(scales), [zero_point] "r"(range.zero_point), [one] "r"(1),
-        [min] "r"(range.min), [max] "r"(range.max), [channels] "r"(channels)
-      : "lr", "memory", "q0", "q1", "q2", "q3", "q4", "q5");
+        [min] "r"(range.min), [max] "r"(range.max), [channels] "r"(channels), [shifts_left] "n"(int{kShiftsLeft})
+      : "lr", "memory", PTEKIT_ALL_VECTORS);
+}
+
+PTEKIT_NOINLINE void store_quads(int8_t* output, int32_t step, int32_t pixels, const int32_t* sums,
+                                 const QuadScales* scales, const OutputStage& stage, int32_t channels) {
+  if (stage.shifts_left != 0) {
+    store_quads_as<true>(output, step, pixels, sums, scales, stage.range, channels);
+  } else {
+    store_quads_as<false>(output, step, pixels, sums, scales, stage.range, channels);
+  }
 }
 
 #endif

@@ -46,6 +46,7 @@ Operand emit_convolution(Builder& builder, const Int8Convolution& layer) {
 }
 
 Operand emit_transposed_convolution(Builder& builder, const Int8Convolution& layer) {
+  if (const auto output = helium::emit_transposed_convolution(builder, layer)) return *output;
   return emit_direct_conv(builder, layer, true);
 }
 
@@ -57,6 +58,10 @@ std::vector<Kernel> convolution_kernels(const Features& features) {
   return kernels;
 }
 
-std::vector<Kernel> transposed_convolution_kernels(const Features&) { return {direct_conv_kernel(true)}; }
+std::vector<Kernel> transposed_convolution_kernels(const Features& features) {
+  std::vector<Kernel> kernels = {direct_conv_kernel(true)};
+  helium::list_transposed_convolution_kernels(features, kernels);
+  return kernels;
+}
 
 }  // namespace ptekit

@@ -35,13 +35,13 @@ void lay_out_panel(const Layer& layer, ConvolutionPlan& plan) {
   const auto& [batches, rows, columns] = layer.window;
   const int64_t channels = layer.input_channels();
   const int64_t depth = layer.filter_size();
-  plan.pixel_step = columns.stride * channels;
+  plan.pixel_step = columns.stride * layer.input_pixel_step;
   if (plan.panel == Panel::None) return;
   if (plan.panel == Panel::Strip) {
-    plan.layout = {0, narrow(channels), narrow(rows.kernel * channels), narrow(channels)};
-    plan.pixel_step *= rows.kernel;
+    plan.layout = {0, narrow(channels), narrow(rows.kernel * channels), narrow(layer.input_pixel_step)};
+    plan.pixel_step = columns.stride * channels * rows.kernel;
   } else {
-    plan.layout = {0, narrow(columns.kernel * channels), narrow(depth), narrow(columns.stride * channels)};
+    plan.layout = {0, narrow(columns.kernel * channels), narrow(depth), narrow(plan.pixel_step)};
     plan.pixel_step = depth;
   }
   const int64_t pixels = plan.block.rows * plan.block.columns;
@@ -61,7 +61,7 @@ std::vector<PanelCopy> copies_for(const Layer& layer, const ConvolutionPlan& pla
     const int64_t first = std::max<int64_t>(column, 0);
     const int64_t end = std::min<int64_t>(column + taps, axis.input);
     if (first >= end) return;
-    const PanelCopy piece{narrow((first - x * axis.stride) * channels), narrow(target + (first - column) * channels),
+    const PanelCopy piece{narrow((first - x * axis.stride) * layer.input_pixel_step), narrow(target + (first - column) * channels),
                           narrow((end - first) * channels), 1};
     if (!copies.empty()) {
       PanelCopy& last = copies.back();
@@ -80,7 +80,7 @@ std::vector<PanelCopy> copies_for(const Layer& layer, const ConvolutionPlan& pla
   if (plan.panel == Panel::Strip) {
     for (int64_t i = 0; i < (width - 1) * axis.stride + axis.kernel; ++i) add_piece(left + i, 1, i * layout.piece_step);
   } else if (plan.panel == Panel::Patches) {
-    const int64_t taps = axis.dilation == 1 ? axis.kernel : 1;
+    const int64_t taps = axis.dilation == 1 && layer.input_pixel_step == channels ? axis.kernel : 1;
     for (int64_t k = 0; k < axis.kernel; k += taps) {
       for (int64_t i = 0; i < width; ++i) {
         add_piece(left + i * axis.stride + k * axis.dilation, taps, i * layout.piece_step + k * channels);
@@ -110,9 +110,12 @@ void list_runs(const Layer& layer, ConvolutionPlan& plan) {
   }
 }
 
-int64_t copy_instructions(const PanelCopy& copy) {
+int64_t copy_instructions(const PanelCopy& copy, int64_t kernel_rows) {
   const int64_t vectors = divide_up<int64_t>(copy.bytes, 16);
-  return 14 + vectors * (copy.count == 1 ? 3 : 8 + 6 * copy.count);
+  const int64_t pieces = copy.count * kernel_rows;
+  const int64_t outer = std::min<int64_t>(copy.count, kernel_rows);
+  if (copy.bytes > device::helium::kLongestShortPiece) return 30 + 8 * outer + pieces * (5 + 3 * vectors);
+  return 30 + vectors * (10 + 5 * outer + 6 * pieces);
 }
 
 int64_t estimated_instructions(const Layer& layer, const ConvolutionPlan& plan) {
@@ -122,9 +125,9 @@ int64_t estimated_instructions(const Layer& layer, const ConvolutionPlan& plan) 
     int64_t total = 0;
     auto copy = plan.copies.begin();
     for (const BlockRun& run : plan.runs) {
-      int64_t kernel_row = plan.panel == Panel::None ? 0 : 14;
-      for (int32_t i = 0; i < run.copies; ++i) kernel_row += copy_instructions(*copy++);
-      const int64_t panel = rows * layer.window.rows.kernel * kernel_row + run.clears * plan.layout.bytes / 8;
+      int64_t row = plan.panel == Panel::None ? 0 : 35;
+      for (int32_t i = 0; i < run.copies; ++i) row += copy_instructions(*copy++, layer.window.rows.kernel);
+      const int64_t panel = rows * row + run.clears * plan.layout.bytes / 8;
       const int64_t pixels = rows * run.columns;
       total += run.blocks * (100 + panel + quads * (45 + divide_up<int64_t>(pixels, 2) * tile + 8 * pixels));
     }
@@ -146,8 +149,9 @@ std::vector<Panel> possible_panels(const device::Window& window) {
 
 ConvolutionPlan best_plan(const Layer& layer, int64_t budget) {
   std::optional<ConvolutionPlan> best;
+  const bool rows_adjoin = layer.output_row_step == layer.window.columns.output * layer.output_pixel_step;
   for (const Panel panel : possible_panels(layer.window)) {
-    for (const BlockShape block : block_shapes(layer.window, panel == Panel::Patches ? INT32_MAX : 1)) {
+    for (const BlockShape block : block_shapes(layer.window, panel == Panel::Patches && rows_adjoin ? INT32_MAX : 1)) {
       if (best && block.rows * block.columns * layer.filter_size() > device::Address::kMaxOffset) continue;
       ConvolutionPlan plan{panel, block};
       lay_out_panel(layer, plan);
@@ -178,7 +182,7 @@ std::vector<int8_t> filter_of(const Layer& layer, Panel panel, int64_t channel) 
 
 std::vector<int8_t> tile_filters(const Layer& layer, Panel panel, int64_t steps) {
   std::vector<int8_t> packed;
-  for (const Quad& quad : quads_of(layer.output_channels())) {
+  for (const Quad& quad : quads_of(layer)) {
     std::vector<std::vector<int8_t>> filters;
     for (const int64_t channel : quad) filters.push_back(filter_of(layer, panel, channel));
     const auto append = [&](int64_t begin, int64_t end) {
@@ -194,7 +198,7 @@ std::vector<int8_t> tile_filters(const Layer& layer, Panel panel, int64_t steps)
 
 Kernel dense_convolution_kernel() { return kernel_named("conv.h", "conv"); }
 
-Operand emit_dense_convolution(Builder& builder, const Layer& layer) {
+void emit_dense_convolution(Builder& builder, const Layer& layer) {
   const ConvolutionPlan plan = best_plan(layer, scratch_budget(builder, layer));
   const device::Window& window = layer.window;
   const int64_t steps = (layer.filter_size() - 1) / 16;
@@ -203,34 +207,34 @@ Operand emit_dense_convolution(Builder& builder, const Layer& layer) {
   const device::helium::ConvParams params{
       .batches = window.batches,
       .rows = window.rows,
-      .input_row_bytes = narrow(window.columns.input * layer.input_channels()),
-      .input_column_step = narrow(window.columns.stride * layer.input_channels()),
+      .input_row_bytes = narrow(window.columns.input * layer.input_pixel_step),
+      .input_column_step = narrow(window.columns.stride * layer.input_pixel_step),
       .output_channels = narrow(layer.output_channels()),
-      .block_rows = narrow(plan.block.rows),
+      .output_pixel_step = narrow(layer.output_pixel_step), .output_row_step = narrow(layer.output_row_step), .output_image_step = narrow(layer.output_image_step),
+.block_rows = narrow(plan.block.rows),
       .run_count = narrow(std::ssize(plan.runs)),
       .layout = plan.layout,
       .input_zero_point = layer.input_zero_point,
       .tile_form = narrow(rounds == 0 ? head : kTileStepsPerRound + head),
       .tile = {narrow(plan.pixel_step), narrow(layer.filter_size() - 16 * steps),
                narrow(2 * plan.pixel_step - 16 * (steps + 1)), narrow(rounds), narrow(64 * steps)},
-      .stage = output_stage(layer.range)};
+      .stage = output_stage(layer)};
 
   const bool in_place = plan.panel == Panel::None;
   const int64_t unused_pixel = in_place && window.columns.output % 2 != 0 ? plan.pixel_step : 0;
-  const int64_t overread = in_place ? unused_pixel + 16 - params.tile.tail_bytes : 15;
-  Operand output = builder.temporary(layer.result_type);
+  ReadRules rules{.overread = in_place ? unused_pixel + 16 - params.tile.tail_bytes : 15};
+  if (layer.is_whole) rules.lead = block_lead(layer, plan.block, !in_place);
   StepDraft step(params);
-  step.write(params.output, output);
+  step.write(params.output, layer.output);
   step.write(params.sums, builder.scratch(sums_bytes(plan.block)));
   if (!in_place) step.write(params.panel, builder.scratch(plan.panel_room));
-  step.read(params.input, layer.input, {block_lead(layer, plan.block, !in_place), overread});
+  step.read(params.input, layer.input, rules);
   step.read(params.filters, builder.table(tile_filters(layer, plan.panel, steps)));
   step.read(params.scales, builder.table(quad_scales(layer)));
   step.read(params.runs, builder.table(plan.runs));
   if (!plan.copies.empty()) step.read(params.copies, builder.table(plan.copies));
   step.macs = layer.macs();
   builder.emit(dense_convolution_kernel(), step);
-  return output;
 }
 
 }  // namespace ptekit::helium

@@ -3,6 +3,7 @@
 #include "kernels/helium/depthwise.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "compile/int8/helium/layer.h"
 
@@ -81,7 +82,7 @@ std::vector<int8_t> pass_filters(const Layer& layer, const StripPlan& plan) {
 
 Kernel depthwise_kernel() { return kernel_named("depthwise.h", "depthwise"); }
 
-Operand emit_depthwise(Builder& builder, const Layer& layer) {
+void emit_depthwise(Builder& builder, const Layer& layer) {
   const StripPlan plan = best_strip_plan(layer, scratch_budget(builder, layer));
   std::vector<int32_t> later_passes;
   for (size_t pass = 1; pass < plan.passes.size(); ++pass) later_passes.push_back(narrow(4 * plan.passes[pass]));
@@ -94,20 +95,19 @@ Operand emit_depthwise(Builder& builder, const Layer& layer) {
                                                .strip_row_distance = layer.window.rows.dilation,
                                                .strip_bytes = narrow(plan.strip_bytes()),
                                                .input_zero_point = layer.input_zero_point,
-                                               .stage = output_stage(layer.range)};
-  Operand output = builder.temporary(layer.result_type);
+                                               .stage = output_stage(layer)};
   StepDraft step(params);
-  step.write(params.output, output);
+  step.write(params.output, layer.output);
   step.write(params.sums, builder.scratch(plan.sums_bytes()));
   step.write(params.strip, builder.scratch(plan.strip_room()));
-  step.read(params.input, layer.input,
-            {block_lead(layer, plan.block, false), round_up<int64_t>(layer.groups, 4) - layer.groups});
+  // Whole pixels apart, a quad overwrites only its own channels, which are in the strip by then.
+  step.read(params.input, layer.input, {.lead = block_lead(layer, plan.block, false), .overread = round_up<int64_t>(layer.groups, 4) - layer.groups,
+  .exact_lead = round_up(block_lead(layer, plan.block, true), std::lcm<int64_t>(layer.groups, 4))});
   step.read(params.filters, builder.table(pass_filters(layer, plan)));
   step.read(params.scales, builder.table(quad_scales(layer)));
   step.read(params.later_passes, builder.table(later_passes));
   step.macs = layer.macs();
   builder.emit(depthwise_kernel(), step);
-  return output;
 }
 
 }  // namespace ptekit::helium

@@ -6,6 +6,7 @@
 namespace ptekit::helium {
 
 std::optional<Operand> emit_convolution(Builder& builder, const Int8Convolution& layer);
+std::optional<Operand> emit_transposed_convolution(Builder& builder, const Int8Convolution& layer);
 std::optional<Operand> emit_pooling(Builder& builder, const Int8Pooling& layer);
 std::optional<Operand> emit_add(Builder& builder, const Operand& first, const Operand& second,
                                 const device::QuantizedAdd& add);
@@ -16,6 +17,7 @@ std::optional<Kernel> dequantize_kernel(const Features& features, DType dtype, f
 
 // Append all that the functions above may choose.
 void list_convolution_kernels(const Features& features, std::vector<Kernel>& kernels);
+void list_transposed_convolution_kernels(const Features& features, std::vector<Kernel>& kernels);
 void list_pooling_kernels(const Features& features, bool average, std::vector<Kernel>& kernels);
 void list_add_kernels(const Features& features, std::vector<Kernel>& kernels);
 

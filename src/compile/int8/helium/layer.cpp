@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "compile/int8/folded_bias.h"
-#include "compile/int8/helium/emit.h"
+
 
 namespace ptekit::helium {
 namespace {
 
-constexpr int64_t kSmallScratch = 1536;
+constexpr int64_t kSmallScratch = 2048;
 constexpr int64_t kLargestScratch = 8192;  // more gains almost nothing
 constexpr int64_t kMaxBlockPixels = 256;
 
@@ -22,42 +22,7 @@ bool is_moderate(const device::WindowAxis& axis) {
   return int64_t{axis.kernel - 1} * axis.dilation < kMaxReach && axis.stride <= kMaxStride && axis.pad < kMaxReach;
 }
 
-bool is_identity(const device::WindowAxis& axis) {
-  return axis.kernel == 1 && axis.pad == 0 && axis.output == axis.input && (axis.stride == 1 || axis.input == 1);
-}
-
-device::Window with_long_rows(device::Window window) {
-  for (device::WindowAxis* axis : {&window.rows, &window.columns}) {
-    if (axis->kernel == 1) axis->dilation = 1;
-  }
-  if (is_identity(window.rows) && is_identity(window.columns)) {
-    return {1, sliding_axis({}), sliding_axis({.input = window.batches * window.rows.input * window.columns.input})};
-  }
-  if (is_identity(window.columns) && window.columns.input == 1) std::swap(window.rows, window.columns);
-  return window;
-}
-
-std::optional<Layer> prepared(const Int8Convolution& original) {
-  if (original.input.elements() == 0 || !is_moderate(original.window.rows) || !is_moderate(original.window.columns)) {
-    return std::nullopt;
-  }
-  Layer layer{original, original.output_type()};
-  for (device::Rescale& scale : layer.scales) {
-    if (scale.multiplier == 0) scale.shift = -1;
-    if (!is_right_shift(scale)) return std::nullopt;
-  }
-  layer.window = with_long_rows(layer.window);
-  layer.bias = folded_bias(original);
-  return layer;
-}
-
-bool is_matrix_times_vector(const Layer& layer) {
-  const auto is_first_scale = [&](const device::Rescale& scale) {
-    return scale.multiplier == layer.scales[0].multiplier && scale.shift == layer.scales[0].shift;
-  };
-  return layer.input.elements() == layer.input_channels() && is_identity(layer.window.rows) &&
-         is_identity(layer.window.columns) && std::ranges::all_of(layer.scales, is_first_scale);
-}
+int64_t octet_channels(const Layer& layer) { return layer.shifts_left() ? 0 : layer.output_channels() / 8 * 8; }
 
 }  // namespace
 
@@ -67,10 +32,32 @@ Kernel kernel_named(std::string_view header, std::string_view function, uint32_t
 
 bool is_right_shift(device::Rescale scale) { return scale.shift < 0 && scale.multiplier != INT32_MIN; }
 
-std::vector<Quad> quads_of(int64_t channels) {
+bool Layer::shifts_left() const { return !std::ranges::all_of(scales, is_right_shift); }
+
+bool is_within_limits(const Int8Convolution& layer) {
+  // VQRDMULH saturates the one product that device::multiply_q31() wraps.
+  const auto may_saturate = [](const device::Rescale& scale) { return scale.multiplier == INT32_MIN; };
+  return layer.input.elements() > 0 && is_moderate(layer.window.rows) && is_moderate(layer.window.columns) &&
+         std::ranges::none_of(layer.scales, may_saturate);
+}
+
+Layer whole_layer(const Int8Convolution& original, const Operand& output) {
+  Layer layer{original, output, original.input_channels(), original.output_channels()};
+  layer.output_row_step = layer.window.columns.output * layer.output_pixel_step;
+  layer.output_image_step = layer.window.rows.output * layer.output_row_step;
+  layer.bias = folded_bias(original);
+  for (device::Rescale& scale : layer.scales) {
+    if (scale.multiplier == 0) scale.shift = -1;
+  }
+  return layer;
+}
+
+std::vector<Quad> quads_of(const Layer& layer) {
+  const int64_t channels = layer.output_channels();
   std::vector<Quad> quads;
+  const int64_t paired = octet_channels(layer);
   int64_t at = 0;
-  for (; at + 8 <= channels; at += 8) {
+  for (; at < paired; at += 8) {
     quads.push_back({at, at + 2, at + 4, at + 6});
     quads.push_back({at + 1, at + 3, at + 5, at + 7});
   }
@@ -83,7 +70,7 @@ std::vector<Quad> quads_of(int64_t channels) {
 
 std::vector<device::helium::QuadScales> quad_scales(const Layer& layer) {
   std::vector<device::helium::QuadScales> table;
-  for (const Quad& quad : quads_of(layer.output_channels())) {
+  for (const Quad& quad : quads_of(layer)) {
     device::helium::QuadScales& scales = table.emplace_back();
     for (size_t lane = 0; lane < quad.size(); ++lane) {
       scales.bias[lane] = layer.bias[quad[lane]];
@@ -94,10 +81,11 @@ std::vector<device::helium::QuadScales> quad_scales(const Layer& layer) {
   return table;
 }
 
-device::helium::OutputStage output_stage(const device::OutputRange& range) {
+device::helium::OutputStage output_stage(const Layer& layer) {
   using device::helium::Clamping;
-  if (range.min != INT8_MIN || range.max != INT8_MAX) return {range, Clamping::Narrow};
-  return {range, range.zero_point == INT8_MIN ? Clamping::Rectify : Clamping::Saturate};
+  Clamping clamping = layer.range.zero_point == INT8_MIN ? Clamping::Rectify : Clamping::Saturate;
+  if (layer.range.min != INT8_MIN || layer.range.max != INT8_MAX) clamping = Clamping::Narrow;
+  return {layer.range, clamping, narrow(octet_channels(layer)), layer.shifts_left() ? 1 : 0};
 }
 
 // Walks the blocks backwards, to know the lowest byte that is still to be read when each is written.
@@ -108,7 +96,7 @@ int64_t block_lead(const Layer& layer, BlockShape block, bool copies_first) {
   };
   int64_t lead = 0;
   int64_t lowest_unread = INT32_MAX;
-  int64_t written = layer.result_type.bytes();
+  int64_t written = layer.output.bytes();
   for (int64_t batch = batches - 1; batch >= 0; --batch) {
     for (int64_t y = round_up<int64_t>(rows.output, block.rows) - block.rows; y >= 0; y -= block.rows) {
       for (int64_t x = round_up<int64_t>(columns.output, block.columns) - block.columns; x >= 0; x -= block.columns) {
@@ -130,8 +118,9 @@ int64_t scratch_budget(Builder& builder, const Layer& layer) {
     if (buffer.kind == BufferKind::Temporary) largest = std::max(largest, buffer.bytes);
   }
   const int64_t input = layer.input.bytes();
-  const int64_t output = layer.result_type.bytes();
-  return std::clamp(std::max(largest - input - output, std::max(input, output) / 8), kSmallScratch, kLargestScratch);
+  const int64_t output = layer.output.bytes();
+  const int64_t share = std::clamp(std::max(input, output) / 8, kSmallScratch, kLargestScratch / 2);
+  return std::clamp(largest - input - output, share, kLargestScratch);
 }
 
 bool is_better(const Cost& cost, const Cost& than, int64_t budget) {
@@ -153,19 +142,6 @@ std::vector<BlockShape> block_shapes(const device::Window& window, int64_t max_r
   max_rows = std::min({max_rows, kMaxBlockPixels / width, int64_t{window.rows.output}});
   for (int64_t rows = 1; rows <= max_rows; ++rows) shapes.push_back({rows, width});
   return shapes;
-}
-
-std::optional<Operand> emit_convolution(Builder& builder, const Int8Convolution& layer) {
-  const bool is_depthwise = layer.groups == layer.input_channels() && layer.groups == layer.output_channels();
-  if (!builder.features().mve || (layer.groups != 1 && !is_depthwise)) return std::nullopt;
-  const std::optional<Layer> ready = prepared(layer);
-  if (!ready) return std::nullopt;
-  if (layer.groups != 1) return emit_depthwise(builder, *ready);
-  return is_matrix_times_vector(*ready) ? emit_linear(builder, *ready) : emit_dense_convolution(builder, *ready);
-}
-
-void list_convolution_kernels(const Features& features, std::vector<Kernel>& kernels) {
-  if (features.mve) kernels.insert(kernels.end(), {dense_convolution_kernel(), depthwise_kernel(), linear_kernel()});
 }
 
 }  // namespace ptekit::helium

@@ -12,18 +12,30 @@ Kernel kernel_named(std::string_view header, std::string_view function, uint32_t
 // Whether VQRDMULH and VRSHL give the bits of device::rescale().
 bool is_right_shift(device::Rescale scale);
 
-// A layer whose scales are all right shifts, with the input's zero point folded into the bias, and its window in the
-// form that gives the longest rows.
+// A layer with the input's zero point folded into its bias. Its input and its output may be parts of larger tensors.
 struct Layer : Int8Convolution {
-  TensorType result_type;  // which the change of window leaves alone
+  Operand output;
+  int64_t input_pixel_step = 0;
+  int64_t output_pixel_step = 0;
+  int64_t output_row_step = 0;
+  int64_t output_image_step = 0;
+  bool is_whole = true;  // no other step shares the input or the output
+
+  bool shifts_left() const;
 };
+
+// Whether the kernels can take the layer's scales and window.
+bool is_within_limits(const Int8Convolution& layer);
+
+// For all of the input and of `output`.
+Layer whole_layer(const Int8Convolution& original, const Operand& output);
 
 // The channels of each quad (see kernels/helium/requantize.h). The last is filled up with copies of the last channel.
 using Quad = std::array<int64_t, 4>;
-std::vector<Quad> quads_of(int64_t channels);
+std::vector<Quad> quads_of(const Layer& layer);
 
 std::vector<device::helium::QuadScales> quad_scales(const Layer& layer);
-device::helium::OutputStage output_stage(const device::OutputRange& range);
+device::helium::OutputStage output_stage(const Layer& layer);
 
 // Output pixels that are made together: some whole rows, or part of one.
 struct BlockShape {
@@ -49,9 +61,9 @@ bool is_better(const Cost& cost, const Cost& than, int64_t budget);
 // Sizes of block worth trying, for up to `max_rows` whole rows.
 std::vector<BlockShape> block_shapes(const device::Window& window, int64_t max_rows);
 
-Operand emit_dense_convolution(Builder& builder, const Layer& layer);
-Operand emit_depthwise(Builder& builder, const Layer& layer);
-Operand emit_linear(Builder& builder, const Layer& layer);
+void emit_dense_convolution(Builder& builder, const Layer& layer);
+void emit_depthwise(Builder& builder, const Layer& layer);
+void emit_linear(Builder& builder, const Layer& layer);
 
 Kernel dense_convolution_kernel();
 Kernel depthwise_kernel();

@@ -36,14 +36,13 @@ std::vector<device::helium::QuadScales> uniform_scales(device::Rescale scale) {
 
 Kernel linear_kernel() { return kernel_named("linear.h", "linear"); }
 
-Operand emit_linear(Builder& builder, const Layer& layer) {
+void emit_linear(Builder& builder, const Layer& layer) {
   const int64_t depth = layer.filter_size();
   const int64_t octets = layer.output_channels() / 8;
   const device::helium::LinearParams params{
-      .depth = narrow(depth), .outputs = narrow(layer.output_channels()), .stage = output_stage(layer.range)};
-  Operand output = builder.temporary(layer.result_type);
+      .depth = narrow(depth), .outputs = narrow(layer.output_channels()), .stage = output_stage(layer)};
   StepDraft step(params);
-  step.write(params.output, output);
+  step.write(params.output, layer.output);
   step.read(params.input, layer.input);
   step.read(params.scales, builder.table(uniform_scales(layer.scales[0])));
   if (octets > 0) {
@@ -57,7 +56,6 @@ Operand emit_linear(Builder& builder, const Layer& layer) {
   }
   step.macs = layer.macs();
   builder.emit(linear_kernel(), step);
-  return output;
 }
 
 }  // namespace ptekit::helium
