@@ -94,8 +94,9 @@ target_compile_options(ptekit_{0} PRIVATE -std=c++17 -fno-exceptions -fno-rtti -
   -ffunction-sections -fdata-sections)
 
 # Kernels are optimised in every build type, since their assembly needs the registers. They round as on the host.
+# They are not vectorised: clang 19 makes Helium gathers with wrong offsets, and Helium flushes subnormal numbers.
 set_source_files_properties(${{kernels}} PROPERTIES COMPILE_OPTIONS
-  "-O2;-ffp-contract=off;-fno-math-errno;-fno-strict-aliasing;-fomit-frame-pointer")
+  "-O2;-ffp-contract=off;-fno-math-errno;-fno-strict-aliasing;-fomit-frame-pointer;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 )",
                      name, kernels, others, form == ImageForm::Source ? "STATIC" : "OBJECT");
 }
