@@ -39,7 +39,8 @@ std::vector<int64_t> free_offsets(const std::vector<Block>& blocks, size_t index
     const Lead up = lead_over(blocks[other], index);
     const int64_t first = offset - std::min(block.bytes, down.bytes);
     const int64_t last = offset + std::min(blocks[other].bytes, up.bytes);
-    const int64_t exact = down.exact_bytes ? offset - *down.exact_bytes : offset + up.exact_bytes.value_or(last - offset);
+    const int64_t exact =
+        down.exact_bytes ? offset - *down.exact_bytes : offset + up.exact_bytes.value_or(last - offset);
     const bool splits = first < exact && exact < last;
     barred.emplace_back(first, splits ? exact : last);
     if (splits) barred.emplace_back(exact, last);

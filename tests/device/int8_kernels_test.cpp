@@ -24,6 +24,7 @@ class Int8Kernels : public ::testing::TestWithParam<KernelBuild> {
 
 TEST_P(Int8Kernels, Convolution) { EXPECT_TRUE(are_exact_on(random_convolutions)); }
 TEST_P(Int8Kernels, Depthwise) { EXPECT_TRUE(are_exact_on(random_depthwise_convolutions)); }
+TEST_P(Int8Kernels, LongLayers) { EXPECT_TRUE(are_exact_on(random_long_layers)); }
 TEST_P(Int8Kernels, MatrixProducts) { EXPECT_TRUE(are_exact_on(random_matrix_products)); }
 TEST_P(Int8Kernels, Pooling) { EXPECT_TRUE(are_exact_on(random_poolings)); }
 TEST_P(Int8Kernels, Elementwise) { EXPECT_TRUE(are_exact_on(random_elementwise_layers)); }

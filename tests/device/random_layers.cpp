@@ -35,17 +35,17 @@ Program random_convolutions(uint64_t seed) {
   for (int i = 0; i < 60; ++i) {
     ConvolutionCase layer =
         i % 4 == 0 ? ConvolutionCase{.image = {random.between(1, 7), random.between(1, 7)}} : random_window(random);
-    layer.groups = i % 15 == 1 ? 2 : 1;
+    layer.groups = i % 7 == 1 ? random.between(2, 3) : 1;
     layer.inputs = layer.groups * random_channels(random);
     layer.outputs = layer.groups * random_channels(random);
     cases.convolution(layer);
   }
-  for (int i = 0; i < 8; ++i) {
+  for (int i = 0; i < 12; ++i) {
     const Pair kernel = {random.between(3, 4), random.between(1, 4)};
     cases.convolution({.batches = random.between(1, 2),
                        .image = {random.between(1, 5), random.between(1, 5)},
-                       .inputs = random.between(1, 9),
-                       .outputs = random.between(1, 9),
+                       .inputs = random.between(1, 20),
+                       .outputs = random.between(1, 20),
                        .kernel = kernel,
                        .stride = {random.between(1, 3), random.between(1, 3)},
                        .padding = {random.between(0, 1), 0},
@@ -62,6 +62,31 @@ Program random_depthwise_convolutions(uint64_t seed) {
     layer.inputs = layer.groups = random_channels(random);
     layer.outputs = layer.inputs * (random.one_in(8) ? random.between(2, 3) : 1);
     cases.convolution(layer);
+  }
+  return cases.program();
+}
+
+Program random_long_layers(uint64_t seed) {
+  Int8Cases cases(seed);
+  Random& random = cases.random();
+  for (int i = 0; i < 36; ++i) {
+    ConvolutionCase layer = random_window(random);
+    const size_t axis = i % 3 == 0 ? 0 : 1;
+    layer.image[axis] += random.between(40, 300);
+    if (i % 6 == 0) layer.image[1] = layer.kernel[1] = layer.dilation[1] = 1;
+    if (i % 6 == 0) layer.padding[1] = 0;
+    layer.image[1 - axis] = std::min(layer.image[1 - axis], layer.kernel[1 - axis] * layer.dilation[1 - axis] + 2);
+    layer.inputs = random.between(1, 19);
+    layer.groups = i % 4 >= 2 ? layer.inputs : 1;
+    layer.outputs = layer.groups > 1 ? layer.inputs : random.between(1, 19);
+    cases.convolution(layer);
+  }
+  for (int64_t vectors = 1; vectors <= 14; ++vectors) {
+    cases.convolution({.image = {1, 3}, .inputs = 16 * vectors - random.between(0, 15), .outputs = 13});
+    cases.linear(1, 16 * vectors - random.pick({int64_t{0}, random.between(1, 15)}), random.between(120, 270));
+  }
+  for (const Pair& image : {Pair{8, 256}, Pair{45, 45}, Pair{2, 257}}) {
+    cases.pooling({.average = true, .image = image, .channels = 9, .kernel = image});
   }
   return cases.program();
 }

@@ -117,7 +117,7 @@ PTEKIT_NOINLINE void convolve_block(const ConvParams& params, Memory memory, con
 inline ptekit_status conv(const ConvParams& params, Memory memory) {
   const WindowAxis& rows = params.rows;
   const auto* image = memory.at<const int8_t>(params.input);
-  
+
   auto* panel = memory.at<int8_t>(params.panel);
   const auto* runs = memory.at<const BlockRun>(params.runs);
   if (params.layout.bytes != 0) fill_bytes(panel, params.layout.bytes, params.input_zero_point);

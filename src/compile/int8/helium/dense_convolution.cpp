@@ -61,8 +61,8 @@ std::vector<PanelCopy> copies_for(const Layer& layer, const ConvolutionPlan& pla
     const int64_t first = std::max<int64_t>(column, 0);
     const int64_t end = std::min<int64_t>(column + taps, axis.input);
     if (first >= end) return;
-    const PanelCopy piece{narrow((first - x * axis.stride) * layer.input_pixel_step), narrow(target + (first - column) * channels),
-                          narrow((end - first) * channels), 1};
+    const PanelCopy piece{narrow((first - x * axis.stride) * layer.input_pixel_step),
+                          narrow(target + (first - column) * channels), narrow((end - first) * channels), 1};
     if (!copies.empty()) {
       PanelCopy& last = copies.back();
       if (last.count == 1 && piece.source == last.source + last.bytes && piece.target == last.target + last.bytes) {
@@ -210,8 +210,10 @@ void emit_dense_convolution(Builder& builder, const Layer& layer) {
       .input_row_bytes = narrow(window.columns.input * layer.input_pixel_step),
       .input_column_step = narrow(window.columns.stride * layer.input_pixel_step),
       .output_channels = narrow(layer.output_channels()),
-      .output_pixel_step = narrow(layer.output_pixel_step), .output_row_step = narrow(layer.output_row_step), .output_image_step = narrow(layer.output_image_step),
-.block_rows = narrow(plan.block.rows),
+      .output_pixel_step = narrow(layer.output_pixel_step),
+      .output_row_step = narrow(layer.output_row_step),
+      .output_image_step = narrow(layer.output_image_step),
+      .block_rows = narrow(plan.block.rows),
       .run_count = narrow(std::ssize(plan.runs)),
       .layout = plan.layout,
       .input_zero_point = layer.input_zero_point,

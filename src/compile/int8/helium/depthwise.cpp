@@ -101,8 +101,10 @@ void emit_depthwise(Builder& builder, const Layer& layer) {
   step.write(params.sums, builder.scratch(plan.sums_bytes()));
   step.write(params.strip, builder.scratch(plan.strip_room()));
   // Whole pixels apart, a quad overwrites only its own channels, which are in the strip by then.
-  step.read(params.input, layer.input, {.lead = block_lead(layer, plan.block, false), .overread = round_up<int64_t>(layer.groups, 4) - layer.groups,
-  .exact_lead = round_up(block_lead(layer, plan.block, true), std::lcm<int64_t>(layer.groups, 4))});
+  step.read(params.input, layer.input,
+            {.lead = block_lead(layer, plan.block, false),
+             .overread = round_up<int64_t>(layer.groups, 4) - layer.groups,
+             .exact_lead = round_up(block_lead(layer, plan.block, true), std::lcm<int64_t>(layer.groups, 4))});
   step.read(params.filters, builder.table(pass_filters(layer, plan)));
   step.read(params.scales, builder.table(quad_scales(layer)));
   step.read(params.later_passes, builder.table(later_passes));

@@ -6,7 +6,6 @@
 
 #include "compile/int8/folded_bias.h"
 
-
 namespace ptekit::helium {
 namespace {
 

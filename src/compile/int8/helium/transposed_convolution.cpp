@@ -34,7 +34,8 @@ std::vector<int8_t> phase_weights(const Int8Convolution& layer, const Phase& row
   for (int64_t channel = 0; channel < layer.output_channels(); ++channel) {
     for (const int64_t y : rows.taps) {
       for (const int64_t x : columns.taps) {
-        const int8_t* tap = &layer.weights[channel * layer.filter_size() + (y * layer.window.columns.kernel + x) * depth];
+        const int8_t* tap =
+            &layer.weights[channel * layer.filter_size() + (y * layer.window.columns.kernel + x) * depth];
         weights.insert(weights.end(), tap, tap + depth);
       }
     }
