@@ -38,6 +38,8 @@ if(PTEKIT_TESTS)
   add_subdirectory(tests)
 endif()
 
+add_subdirectory(bench EXCLUDE_FROM_ALL)
+
 if(PTEKIT_FUZZ)
   add_subdirectory(fuzz)
 endif()

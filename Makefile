@@ -39,6 +39,8 @@ lint:
 bench: all
 	scripts/install-packages run test
 	bench/build-times
+	cmake --build build --target inspect_times
+	build/bin/inspect_times examples tests/models
 
 clean:
 	rm -rf build

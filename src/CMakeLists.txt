@@ -6,6 +6,8 @@ ptekit_layer(graph USES ptekit_base)
 include("${PROJECT_SOURCE_DIR}/cmake/schemas.cmake")
 ptekit_layer(format USES ptekit_graph)
 target_link_libraries(ptekit_format PRIVATE ptekit_wire elf z stb)
+target_compile_features(ptekit_format PUBLIC cxx_std_20)
+add_library(ptekit::reader ALIAS ptekit_format)
 
 # The device runtime, built natively for the host target and for constant folding.
 file(GLOB runtime_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/device/runtime/*.cpp")

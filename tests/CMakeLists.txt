@@ -20,3 +20,7 @@ foreach(folder IN LISTS folders)
   add_dependencies(test_${folder} ptekit)
   gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endforeach()
+
+add_executable(list_calls "${PROJECT_SOURCE_DIR}/examples/reader/list_calls.cpp")
+target_link_libraries(list_calls PRIVATE ptekit::reader)
+add_dependencies(test_e2e list_calls)

@@ -61,8 +61,8 @@ class HazardFinder {
     if (calls.empty()) return;
     add(Severity::Error, "miscompiled",
         fmt::format("aten::convolution at {} works on raw int8 and never requantises, so every runtime gives wrong "
-                    "results. The exporter does this to a convolution and ReLU that feed a cat beside a signed branch; "
-                    "end the other branch with a ReLU too, or export in float",
+                    "results. The exporter miscompiles a convolution and ReLU that feed a cat beside a signed branch; "
+                    "give the branches the same activation, move the ReLU after the cat, or export in float",
                     calls));
   }
 

@@ -16,9 +16,17 @@ void collect_findings(CheckReport& report, const std::string& kind, Action actio
   try {
     action();
   } catch (const Error& error) {
-    if (error.code() != ExitCode::Unsupported) throw;
+    if (error.code() != ExitCode::Unsupported) fail(error.code(), "{}: {}", printable(report.file), error.what());
     std::ranges::move(findings_of(error, kind), std::back_inserter(report.hazards.findings));
   }
+}
+
+// The compiler refuses a miscompiled program too, once for each instruction.
+void drop_repeated_miscompile(std::vector<Finding>& findings) {
+  if (std::ranges::count(findings, "miscompiled", &Finding::kind) == 0) return;
+  std::erase_if(findings, [](const Finding& finding) {
+    return finding.kind == "unsupported" && finding.message.find("known miscompile") != std::string::npos;
+  });
 }
 
 CheckReport check_model(const ModelArguments& arguments) {
@@ -29,9 +37,10 @@ CheckReport check_model(const ModelArguments& arguments) {
   const BuildSettings settings = RunnerArguments().settings(arguments, arguments.choose_target());
   CheckReport report{arguments.model, settings, find_hazards(program)};
 
-  std::optional<PlannedModel> plan;
+  std::optional<RunPlan> plan;
   collect_findings(report, "unsupported",
-                   [&] { plan = arguments.plan(settings.target, {.purpose = Purpose::Build}, {}); });
+                   [&] { plan = arguments.plan_program(program, settings.target, {.purpose = Purpose::Build}); });
+  drop_repeated_miscompile(report.hazards.findings);
   if (plan && !settings.target.is_host()) {
     report.footprint = estimate_footprint(plan->model, settings.target);
     collect_findings(report, "does_not_fit", [&] { place_estimate(*report.footprint, plan->model, settings); });

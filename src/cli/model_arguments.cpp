@@ -66,6 +66,13 @@ std::vector<std::string> ModelArguments::selected_ops() const {
   return names;
 }
 
+RunPlan ModelArguments::plan_program(const Program& program, const Target& chosen, PlanRequest request) const {
+  request.options = {.features = chosen.features(), .selected_ops = selected_ops(), .int8_io = io == "int8"};
+  request.method = method;
+  request.input_shapes = input_shapes;
+  return make_plan(program, request);
+}
+
 PlannedModel ModelArguments::plan(const Target& chosen, PlanRequest request, const Path& build_root) const {
   std::optional<Exported> exported;
   if (is_pytorch_model(model)) {
@@ -78,10 +85,7 @@ PlannedModel ModelArguments::plan(const Target& chosen, PlanRequest request, con
   Program program = load_model(exported ? exported->file : Path(model), {data_files.begin(), data_files.end()});
   const bool runs_cases = request.purpose == Purpose::Run && request.input_files.empty();
   if (exported && !bundle && !runs_cases) program.test_suites.clear();
-  request.options = {.features = chosen.features(), .selected_ops = selected_ops(), .int8_io = io == "int8"};
-  request.method = method;
-  request.input_shapes = input_shapes;
-  return {concerning(printable(model), [&] { return make_plan(program, request); }), exported};
+  return {concerning(printable(model), [&] { return plan_program(program, chosen, std::move(request)); }), exported};
 }
 
 std::vector<Option> RunnerArguments::declare_settings(Command& command) {

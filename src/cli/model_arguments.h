@@ -37,6 +37,9 @@ struct ModelArguments {
   Target choose_target() const;
   std::vector<std::string> selected_ops() const;
 
+  // Compiles a program that has been read. Its errors do not name the file.
+  RunPlan plan_program(const Program& program, const Target& chosen, PlanRequest request) const;
+
   // Exports the model if need be, then reads and compiles it. `request` brings the purpose and the tensor files.
   PlannedModel plan(const Target& chosen, PlanRequest request, const Path& build_root) const;
 };

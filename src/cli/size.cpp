@@ -16,11 +16,14 @@ struct SizeArguments {
 };
 
 // A model that does not fit, or a machine without the cross compiler, still has an image and an arena worth seeing.
-FirmwareSize size_firmware(const SizeArguments& arguments) {
+FirmwareSize size_firmware(const SizeArguments& arguments, Program program) {
   const BuildSettings settings = arguments.runner.settings(arguments.model, arguments.model.choose_target());
   if (settings.target.is_host()) bad_input("the host target has no firmware; name a Cortex-M");
-  const PlannedModel plan =
-      arguments.model.plan(settings.target, {.purpose = Purpose::Build}, arguments.runner.build_root);
+  const ModelArguments& model = arguments.model;
+  attach_data_files(program, model.model, {model.data_files.begin(), model.data_files.end()});
+  const RunPlan plan = concerning(printable(model.model), [&] {
+    return model.plan_program(program, settings.target, {.purpose = Purpose::Build});
+  });
   try {
     return {settings, plan.model, measure_footprint(plan.model, arguments.runner.build(plan, settings))};
   } catch (const Error& error) {
@@ -37,7 +40,7 @@ ExitCode show_size(const SizeArguments& arguments, const Invocation& invocation)
 
   const ModelFile file = read_model_file(Path(model.model));
   SizeReport report{model.model, measure_file(file)};
-  if (arguments.wants_firmware()) report.firmware = size_firmware(arguments);
+  if (arguments.wants_firmware()) report.firmware = size_firmware(arguments, file.program);
   fmt::print("{}",
              invocation.json ? size_json(report) : size_text(report, arguments.all, Style::for_standard_output()));
   return report.firmware && report.firmware->failure ? report.firmware->failure->code() : ExitCode::Ok;

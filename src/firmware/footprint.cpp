@@ -15,15 +15,17 @@ constexpr uint64_t kRuntimeData = 48;
 constexpr uint64_t kRunnerCode = 6 << 10;
 constexpr uint64_t kRunnerData = 2 << 10;
 
-// Without the parameters and the namespaces that every device function has.
+// Without the return type, the parameters and the namespaces that every device function has.
 std::string short_function_name(std::string name) {
   for (const std::string_view noise : {"(anonymous namespace)::", "ptekit::device::"}) {
     for (size_t at = name.find(noise); at != std::string::npos; at = name.find(noise, at)) name.erase(at, noise.size());
   }
   int depth = 0;
+  size_t start = 0;
   for (size_t at = 0; at < name.size(); ++at) {
     depth += int{name[at] == '<'} - int{name[at] == '>'};
-    if (depth == 0 && name[at] == '(') return name.substr(0, at);
+    if (depth == 0 && name[at] == ' ') start = at + 1;
+    if (depth == 0 && name[at] == '(') return name.substr(start, at - start);
   }
   return name;
 }
