@@ -19,6 +19,14 @@ PTEKIT_INLINE const T* bytes_after(const T* pointer, int32_t bytes) {
   return reinterpret_cast<const T*>(reinterpret_cast<const int8_t*>(pointer) + bytes);
 }
 
+PTEKIT_INLINE int32_t saturate_to_int8(int32_t value) {
+#if defined(__ARM_FEATURE_SAT)
+  return __builtin_arm_ssat(value, 8);
+#else
+  return __builtin_expect(static_cast<int8_t>(value) == value, true) ? value : (value >> 31) ^ INT8_MAX;
+#endif
+}
+
 // At any alignment.
 PTEKIT_INLINE uint32_t load_word(const int8_t* from) {
   uint32_t word = 0;

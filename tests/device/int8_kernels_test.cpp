@@ -28,6 +28,7 @@ TEST_P(Int8Kernels, LongLayers) { EXPECT_TRUE(are_exact_on(random_long_layers));
 TEST_P(Int8Kernels, MatrixProducts) { EXPECT_TRUE(are_exact_on(random_matrix_products)); }
 TEST_P(Int8Kernels, Pooling) { EXPECT_TRUE(are_exact_on(random_poolings)); }
 TEST_P(Int8Kernels, Elementwise) { EXPECT_TRUE(are_exact_on(random_elementwise_layers)); }
+TEST_P(Int8Kernels, RareValues) { EXPECT_TRUE(are_exact_on(random_rare_convolutions)); }
 
 std::string name_of_build(const ::testing::TestParamInfo<KernelBuild>& info) {
   std::string name = info.param.target + "_" + info.param.toolchain;

@@ -103,6 +103,23 @@ Program random_matrix_products(uint64_t seed) {
   return cases.program();
 }
 
+Program random_rare_convolutions(uint64_t seed) {
+  Int8Cases cases(seed);
+  Random& random = cases.random();
+  for (const Rarity rarity : {Rarity::LowestRun, Rarity::Extremes, Rarity::LargeSums, Rarity::DeadChannels}) {
+    for (int i = 0; i < 8; ++i) {
+      // One or two pixels are products with a vector.
+      ConvolutionCase layer = i < 2 ? ConvolutionCase{.image = {1, i + 1}} : random_window(random);
+      layer.rarity = rarity;
+      layer.inputs = random.between(5, i < 2 ? 700 : 24);
+      layer.groups = i >= 6 ? layer.inputs : 1;
+      layer.outputs = i >= 6 ? layer.inputs : random.between(20, 70);
+      cases.convolution(layer);
+    }
+  }
+  return cases.program();
+}
+
 Program random_poolings(uint64_t seed) {
   Int8Cases cases(seed);
   Random& random = cases.random();

@@ -10,6 +10,15 @@ namespace ptekit::testing {
 // Pairs are (rows, columns).
 using Pair = std::array<int64_t, 2>;
 
+// What uniformly random values almost never give.
+enum class Rarity {
+  None,
+  LowestRun,     // a few neighbouring weights are -128, and so are most inputs
+  Extremes,      // every weight and input is -128 or 127
+  LargeSums,     // with scales small enough to bring them into range
+  DeadChannels,  // some multipliers are 0
+};
+
 struct ConvolutionCase {
   int64_t batches = 1;
   Pair image = {1, 1};
@@ -21,6 +30,7 @@ struct ConvolutionCase {
   Pair dilation = {1, 1};
   Pair padding = {0, 0};
   bool transposed = false;
+  Rarity rarity = Rarity::None;
 };
 
 struct PoolingCase {

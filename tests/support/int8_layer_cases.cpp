@@ -60,6 +60,20 @@ std::vector<int64_t> convolution_sums(const ConvolutionCase& layer, const std::v
   return sums;
 }
 
+void plant_extremes(Random& random, Rarity rarity, Bytes& image, Bytes& weights) {
+  constexpr uint8_t kLowest = 0x80;
+  constexpr uint8_t kHighest = 0x7f;
+  if (rarity != Rarity::LowestRun && rarity != Rarity::Extremes) return;
+  for (uint8_t& value : image) value = random.one_in(4) ? kHighest : kLowest;
+  if (rarity == Rarity::Extremes) {
+    for (uint8_t& value : weights) value = random.pick({kLowest, kHighest});
+    return;
+  }
+  for (int64_t runs = std::ssize(weights) / 600; runs > 0; --runs) {
+    std::fill_n(weights.begin() + random.between(0, std::ssize(weights) - 3), 3, kLowest);
+  }
+}
+
 Pair pooled_size(const PoolingCase& layer) {
   Pair size;
   for (size_t i = 0; i < 2; ++i) {
@@ -78,13 +92,14 @@ void Int8Cases::convolution(const ConvolutionCase& layer) {
                     layer.transposed ? "transposed " : "", layer.batches, pair_text(layer.image), layer.inputs,
                     layer.outputs, layer.groups, pair_text(layer.kernel), pair_text(layer.stride),
                     pair_text(layer.dilation), pair_text(layer.padding)));
-  const Array image = random_.bytes(int8_image(layer.batches, layer.inputs, layer.image));
+  Array image = random_.bytes(int8_image(layer.batches, layer.inputs, layer.image));
   Array weights = random_.bytes(
       contiguous_type(DType::Int8, {layer.outputs, layer.kernel[0], layer.kernel[1], layer.inputs / layer.groups}));
+  plant_extremes(random_, layer.rarity, image.data, weights.data);
   const int64_t zero = zero_point();
   const Range out = range();
   const bool has_bias = !random_.one_in(6);
-  const bool has_odd_scales = random_.one_in(8);
+  const bool has_odd_scales = layer.rarity == Rarity::None && random_.one_in(8);
   std::vector<int32_t> bias;
   std::vector<int32_t> multipliers;
   std::vector<int32_t> shifts;
@@ -92,6 +107,11 @@ void Int8Cases::convolution(const ConvolutionCase& layer) {
     Scale scale = scale_for_sum_of(weights.type.elements() / layer.outputs);
     if (has_odd_scales) scale = random_.pick<Scale>({scale, {0, 0}, scale_of(0.7), scale_of(1.3), scale_of(0x1.8p-31)});
     bias.push_back(has_bias ? random_.between(-9000, 9000) : 0);
+    if (layer.rarity == Rarity::DeadChannels && random_.one_in(3)) scale = {0, 0};
+    if (layer.rarity == Rarity::LargeSums && has_bias) {
+      scale.shift = -random_.between(8, 31);
+      bias.back() = random_.between(-127, 127) * (int64_t{1} << std::min<int64_t>(-scale.shift, 23));
+    }
     multipliers.push_back(scale.multiplier);
     shifts.push_back(scale.shift);
   }

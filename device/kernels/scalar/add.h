@@ -5,6 +5,7 @@
 // tried all 65,536 pairs of inputs.
 #pragma once
 
+#include "kernels/bytes.h"
 #include "kernels/scalar/quantized_binary.h"
 
 namespace ptekit::device::scalar {
@@ -30,7 +31,7 @@ struct AddParams {
   QuantizedAdd exact;
 };
 
-PTEKIT_NOINLINE int32_t add_exactly(const QuantizedAdd& add, int32_t a, int32_t b) { return add(a, b); }
+PTEKIT_NOINLINE int32_t add_exactly(const QuantizedAdd& add, const int8_t* a, const int8_t* b) { return add(*a, *b); }
 
 // Saturating to all of int8 is cheaper than clamping to a narrower range.
 template <bool kNarrow>
@@ -39,17 +40,15 @@ ptekit_status add(const AddParams& params, Memory memory) {
   const auto* second = memory.at<const int8_t>(params.second);
   auto* output = memory.at<int8_t>(params.output);
   const AddEstimate estimate = params.estimate;
-  const int32_t low = kNarrow ? params.exact.range.min : INT8_MIN;
-  const int32_t high = kNarrow ? params.exact.range.max : INT8_MAX;
-  const int32_t count = params.count;
-  for (int32_t i = 0; i < count; ++i) {
-    // The inner loop has no call in it, so its values stay in registers.
-    do {
-      const int32_t sum = estimate(first[i], second[i]);
-      if (AddEstimate::is_in_doubt(sum)) break;
-      output[i] = static_cast<int8_t>(clamp(sum >> AddEstimate::kFractionBits, low, high));
-    } while (++i != count);
-    if (i != count) output[i] = static_cast<int8_t>(add_exactly(params.exact, first[i], second[i]));
+  const OutputRange range = params.exact.range;
+  for (const int8_t* const end = output + params.count; output != end; ++output) {
+    const int32_t sum = estimate(*first++, *second++);
+    const int32_t whole = sum >> AddEstimate::kFractionBits;
+    if (__builtin_expect(AddEstimate::is_in_doubt(sum), false)) {
+      *output = static_cast<int8_t>(add_exactly(params.exact, first - 1, second - 1));
+    } else {
+      *output = static_cast<int8_t>(kNarrow ? clamp(whole, range.min, range.max) : saturate_to_int8(whole));
+    }
   }
   return PTEKIT_OK;
 }

@@ -12,10 +12,18 @@ namespace ptekit::device::scalar {
 
 constexpr int32_t kTilePixels = 4;
 
+// Two products overflow their half only if all four factors are -128. So where two such weights meet, the first is
+// stored as -127, and its input is taken off the sum afterwards.
+struct RaisedWeight {
+  int32_t channel;
+  int32_t place;  // in the patch; even
+};
+
 struct ConvParams {
   Address output;
   Address input;
-  Address filters;  // per channel: a bias, then `depth` weights in words; no two that share a half are both -128
+  Address filters;  // per channel: a bias, then `depth` weights in words
+  Address raised;   // RaisedWeights by channel, closed by one past the last channel
   Address scales;
   Address columns;  // scratch: 8 * depth bytes
   Address sums;     // scratch: kTilePixels words for each of kChannelsAtOnce, or two patches if that is more
@@ -158,6 +166,21 @@ PTEKIT_NOINLINE const int32_t* multiply_tile(const Columns& columns, const int32
 
 #endif
 
+// For the sums of the channels from `first` up to `end`. Returns the first weight that is left.
+PTEKIT_NOINLINE const RaisedWeight* undo_raising(const RaisedWeight* raised, const Columns& columns, int32_t* sums,
+                                                 int32_t first, int32_t end) {
+  for (; raised->channel < end; ++raised) {
+    int32_t* sum = sums + (raised->channel - first) * kTilePixels;
+    for (int32_t pixel = 0; pixel < kTilePixels; pixel += 2) {
+      const int32_t pair = columns.begin[2 * raised->place + pixel];
+      const int32_t low = static_cast<int16_t>(pair);
+      sum[pixel] = wrapping_add(sum[pixel], -low);
+      sum[pixel + 1] = wrapping_add(sum[pixel + 1], (low - pair) >> 16);
+    }
+  }
+  return raised;
+}
+
 inline ptekit_status conv(const ConvParams& params, Memory memory) {
   Patches patches(params.patches, memory.at<const int8_t>(params.input));
   auto* const packed = memory.at<int32_t>(params.columns);
@@ -166,6 +189,7 @@ inline ptekit_status conv(const ConvParams& params, Memory memory) {
   auto* const buffer = reinterpret_cast<int8_t*>(sums);
   const auto* const first_filter = memory.at<const int32_t>(params.filters);
   const auto* const first_scale = memory.at<const Downscale>(params.scales);
+  const auto* const first_raised = memory.at<const RaisedWeight>(params.raised);
   auto* output = memory.at<int8_t>(params.output);
   for (int32_t left = params.patches.sweep.pixels; left > 0; left -= kTilePixels) {
     const int32_t pixels = min(left, kTilePixels);
@@ -175,10 +199,12 @@ inline ptekit_status conv(const ConvParams& params, Memory memory) {
       pack_pair(low, high, packed + pixel, params.depth);
     }
     const int32_t* filters = first_filter;
+    const RaisedWeight* raised = first_raised;
     OutputRow row{first_scale, &params.requantization};
     for (int32_t channel = 0; channel < params.channels; channel += kChannelsAtOnce) {
       const int32_t count = min(params.channels - channel, kChannelsAtOnce);
       filters = multiply_tile(columns, filters, sums, sums + kTilePixels * count);
+      if (raised->channel < channel + count) raised = undo_raising(raised, columns, sums, channel, channel + count);
       int8_t* to = output + channel;
       for (int32_t pixel = 0; pixel < pixels; ++pixel, to += params.output_step) {
         requantize_row(sums + pixel, row, to, to + count);

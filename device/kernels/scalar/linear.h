@@ -53,7 +53,18 @@ PTEKIT_ASSEMBLY void accumulate_group(const InputVector& /*input*/, const uint8_
     ldm   r2!, {r5-r7}
     ldm   r0, {r0, r2}
     rsbs  r2, r2, #0
-1:  ldrsb r3, [r0, r2]
+    mov   r4, lr
+    cmp   r4, #3
+    bhi   2f
+1:  ldrsb r3, [r0, r2]      @ a narrow group, such as that of a classifier with two classes
+    ptekit_channel 0, r8
+    ptekit_channel 1, r9
+    ptekit_channel 2, r10
+    add   r1, lr
+    adds  r2, #1
+    bne   1b
+    b     3f
+2:  ldrsb r3, [r0, r2]
     ptekit_channel 0, r8
     ptekit_channel 1, r9
     ptekit_channel 2, r10
@@ -64,8 +75,8 @@ PTEKIT_ASSEMBLY void accumulate_group(const InputVector& /*input*/, const uint8_
     ptekit_channel 7, r7
     add   r1, lr
     adds  r2, #1
-    bne   1b
-    pop   {r0}
+    bne   2b
+3:  pop   {r0}
     mov   r1, r8
     mov   r2, r9
     mov   r3, r10

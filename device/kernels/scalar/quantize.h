@@ -42,8 +42,10 @@ template <class Integer>
 ptekit_status dequantize(const DequantizeParams& params, Memory memory) {
   const auto* input = memory.at<const Integer>(params.input);
   auto* output = memory.at<float>(params.output);
-  for (int32_t i = 0; i < params.count; ++i)
-    output[i] = static_cast<float>(input[i] - params.zero_point) * params.scale;
+  const int32_t zero_point = params.zero_point;
+  const float scale = params.scale;
+  for (const Integer* end = input + params.count; input != end;)
+    *output++ = static_cast<float>(*input++ - zero_point) * scale;
   return PTEKIT_OK;
 }
 

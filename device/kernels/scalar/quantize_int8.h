@@ -18,7 +18,7 @@ PTEKIT_INLINE SplitFloat split_float(uint32_t bits) {
   return {(bits << 9 >> 9) | 1U << 23, static_cast<int32_t>(bits << 1 >> 24)};
 }
 
-PTEKIT_INLINE SplitFloat split_scale(const float& scale) {
+PTEKIT_INLINE SplitFloat split_scale(float scale) {
   uint32_t bits = 0;
   __builtin_memcpy(&bits, &scale, sizeof bits);
   return split_float(bits);

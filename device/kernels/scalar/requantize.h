@@ -26,8 +26,9 @@ struct OutputRow {
 
 #if PTEKIT_THUMB1
 
-// The 64-bit product is put together from four of 16 bits. Half of `less_one` is split into signed halves, so that the
-// middle terms cannot overflow. An output takes 41 instructions, or 9 below the cutoff.
+// Read as unsigned, `less_one` is twice the multiplier. The high word of its product with the sum is put together from
+// products of 16 bits: two for a sum below 2^16, else four. An output takes 24 or 41 instructions, and 13 below the
+// cutoff.
 PTEKIT_ASSEMBLY void requantize_row(const int32_t* /*sums*/, const OutputRow& /*row*/, int8_t* /*output*/,
                                     int8_t* /*end*/) {
   asm(PTEKIT_THUMB1_ENTER R"(
@@ -40,50 +41,60 @@ PTEKIT_ASSEMBLY void requantize_row(const int32_t* /*sums*/, const OutputRow& /*
     ldm   r3!, {r4-r6}
     mov   r12, r4           @ min
     mov   lr, r5            @ max
-    push  {r6}              @ zero_point
+    movs  r7, r6            @ zero_point
 1:  ldr   r3, [r0]
-    cmp   r3, r11
-    blt   3f
-    ldr   r4, [r1]
-    asrs  r4, r4, #1
-    sxth  r5, r4            @ the multiplier's low half
-    subs  r4, r4, r5
-    asrs  r4, r4, #16       @ and its high half
-    uxth  r6, r3
-    muls  r6, r5
-    asrs  r6, r6, #16
-    uxth  r7, r3
-    muls  r7, r4
-    adds  r6, r6, r7
-    asrs  r7, r3, #16
-    muls  r5, r7
-    adds  r6, r6, r5        @ the middle terms
-    muls  r7, r4
-    asrs  r6, r6, #15       @ the carry rounds
-    adcs  r6, r7
-    adds  r6, r6, r7
-    adds  r6, r6, r3
-    asrs  r3, r3, #31
-    adds  r6, r6, r3
-    ldr   r4, [r1, #4]
-    ldr   r5, [sp]
-    asrs  r6, r4
-    adcs  r6, r5
-    cmp   r6, r12
-    blt   3f
-    cmp   r6, lr
-    ble   4f
-    mov   r6, lr
-    b     4f
-3:  mov   r6, r12
-4:  strb  r6, [r2]
+    asrs  r6, r3, #16
+    bne   4f
+    ldrh  r4, [r1]
+    muls  r4, r3
+    lsrs  r4, r4, #16
+    ldrh  r5, [r1, #2]
+    muls  r5, r3
+    adds  r5, r5, r4
+    lsrs  r5, r5, #16       @ after each shift, the carry rounds
+    adcs  r5, r6
+2:  ldr   r4, [r1, #4]
+    asrs  r5, r4
+    adcs  r5, r7
+    cmp   r5, r12
+    blt   5f
+    cmp   r5, lr
+    bgt   6f
+3:  strb  r5, [r2]
     add   r0, r8
     add   r1, r9
     adds  r2, #1
     cmp   r2, r10
     bne   1b
-    add   sp, #4
-  )" PTEKIT_THUMB1_RETURN);
+  )" PTEKIT_THUMB1_RETURN R"(
+4:  cmp   r3, r11
+    blt   5f
+    ldrh  r4, [r1]
+    uxth  r3, r3
+    movs  r5, r3
+    muls  r5, r4
+    lsrs  r5, r5, #16
+    muls  r4, r6            @ high half of the sum, low half of the multiplier
+    ldrh  r6, [r1, #2]
+    muls  r3, r6            @ low, high
+    adds  r5, r5, r3
+    ldr   r3, [r0]
+    asrs  r3, r3, #16
+    muls  r6, r3            @ high, high
+    asrs  r3, r3, #31
+    adds  r6, r6, r3        @ less 1 for a negative sum
+    uxth  r3, r5
+    adds  r4, r4, r3
+    lsrs  r5, r5, #16
+    asrs  r4, r4, #16
+    adcs  r5, r4
+    adds  r5, r5, r6
+    b     2b
+5:  mov   r5, r12
+    b     3b
+6:  mov   r5, lr
+    b     3b
+  )");
 }
 
 #else

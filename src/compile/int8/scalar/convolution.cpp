@@ -29,17 +29,31 @@ int32_t word_of_weights(WeightAt weight_at) {
   return static_cast<int32_t>(word);
 }
 
-// Two products fit a half word, except for -128 * -128 twice.
-bool products_fit_halves(const PatchProduct& product) {
-  for (int64_t channel = 0; channel < product.channels(); ++channel) {
-    for (int64_t place = 0; place < product.depth; place += 2) {
-      if (product.weight(channel, place) == INT8_MIN && product.weight(channel, place + 1) == INT8_MIN) return false;
+std::vector<RaisedWeight> weights_to_raise(const PatchProduct& product) {
+  std::vector<RaisedWeight> raised;
+  for (int32_t channel = 0; channel < product.channels(); ++channel) {
+    for (int32_t place = 0; place < product.depth; place += 2) {
+      if (product.weight(channel, place) == INT8_MIN && product.weight(channel, place + 1) == INT8_MIN) {
+        raised.push_back({channel, place});
+      }
     }
   }
-  return true;
+  return raised;
 }
 
-void emit_tiles(Builder& builder, const Int8Convolution& layer, const PatchProduct& product, const Operand& output) {
+// Tiles need pixels that share the weights, and few weights to raise, as those take time and flash.
+bool suits_tiles(const PatchProduct& product) {
+  constexpr int32_t kFewestPixels = 3;
+  constexpr int64_t kWeightsPerRaised = 256;
+  return product.layout.sweep.pixels >= kFewestPixels &&
+         std::ssize(weights_to_raise(product)) <= divide_up(std::ssize(product.weights), kWeightsPerRaised);
+}
+
+void emit_tiles(Builder& builder, const Int8Convolution& layer, PatchProduct product, const Operand& output) {
+  std::vector<RaisedWeight> raised = weights_to_raise(product);
+  for (const auto [channel, place] : raised) ++product.weights[channel * product.depth + place];
+  raised.push_back({narrow(product.channels()), 0});
+
   const int64_t depth = round_up(product.depth, 4);
   std::vector<int32_t> filters;
   for (int64_t channel = 0; channel < product.channels(); ++channel) {
@@ -62,6 +76,7 @@ void emit_tiles(Builder& builder, const Int8Convolution& layer, const PatchProdu
   step.write(params.sums, builder.scratch(std::max(sum_bytes, product.buffer_bytes(2))));
   step.read(params.input, product.input, patch_rules(layer, product, 0));
   step.read(params.filters, builder.table(filters));
+  step.read(params.raised, builder.table(raised));
   params.requantization.scale_step = read_scales(builder, step, params.scales, product.constants.scales);
   step.macs = product.macs();
   builder.emit(conv_kernel(), step);
@@ -127,13 +142,15 @@ std::optional<Operand> emit_convolution(Builder& builder, const Int8Convolution&
   if (!constants || layer.macs() == 0) return std::nullopt;
   if (is_depthwise(layer)) return emit_depthwise(builder, layer, *constants);
 
-  constexpr int32_t kFewestPixelsForTiles = 3;
   Operand output = builder.temporary(layer.output_type());
   for (int64_t group = 0; group < layer.groups; ++group) {
-    const PatchProduct product = patch_product(layer, *constants, group);
-    const bool tiles = product.layout.sweep.pixels >= kFewestPixelsForTiles && products_fit_halves(product);
-    (tiles ? emit_tiles : emit_vectors)(builder, layer, product,
-                                        sliced(output, 1, product.first_channel, product.channels()));
+    PatchProduct product = patch_product(layer, *constants, group);
+    const Operand part = sliced(output, 1, product.first_channel, product.channels());
+    if (suits_tiles(product)) {
+      emit_tiles(builder, layer, std::move(product), part);
+    } else {
+      emit_vectors(builder, layer, product, part);
+    }
   }
   return output;
 }

@@ -1,0 +1,80 @@
+// The shortcuts of the scalar and DSP kernels equal the arithmetic that they stand for, on far more values than a
+// simulated layer has.
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+
+#include "kernels/downscale.h"
+#include "kernels/scalar/quantize_int8.h"
+#include "support/random.h"
+
+namespace ptekit::testing {
+namespace {
+
+template <class Output, class Params, class Input>
+std::vector<Output> converted(ptekit_status (*kernel)(const Params&, device::Memory), Params params,
+                              std::vector<Input> input) {
+  std::vector<Output> output(input.size());
+  const std::array regions = {reinterpret_cast<uint8_t*>(input.data()), reinterpret_cast<uint8_t*>(output.data())};
+  params.input = device::Address::in(0, 0);
+  params.output = device::Address::in(1, 0);
+  params.count = static_cast<int32_t>(input.size());
+  kernel(params, device::Memory(regions.data()));
+  return output;
+}
+
+// Over the whole range that the integer kernels take. Short mantissas make exact halves.
+float random_scale(Random& random) {
+  const double mantissa = random.pick({1.0, 1.25, 2 - 0x1p-23, random.real(1, 2), random.real(1, 2)});
+  return std::ldexp(static_cast<float>(mantissa), random.pick<int64_t>({-100, 99, random.between(-100, 99)}));
+}
+
+TEST(IntegerArithmetic, DownscaleEqualsRescale) {
+  Random random(1);
+  for (int i = 0; i < 500'000; ++i) {
+    const auto multiplier = random.pick<int64_t>({1 << 30, INT32_MAX, random.between(1 << 30, INT32_MAX)});
+    const auto shift = static_cast<int32_t>(random.between(1, 31));
+    const auto any = random.between(INT32_MIN, INT32_MAX) >> random.between(0, 31);
+    const auto sum = static_cast<int32_t>(random.pick<int64_t>({any, any, INT32_MIN, INT32_MAX}));
+    ASSERT_EQ(device::downscale(sum, {static_cast<int32_t>(2 * multiplier), shift}),
+              device::rescale(sum, {static_cast<int32_t>(multiplier), -shift}))
+        << sum << " * " << multiplier << " >> " << shift;
+  }
+}
+
+TEST(IntegerArithmetic, QuantizingEqualsThatOfFloats) {
+  Random random(2);
+  for (int i = 0; i < 200; ++i) {
+    const float scale = random_scale(random);
+    std::vector<float> values = {0, -0.0F, INFINITY, -INFINITY, NAN};
+    for (int step = -520; step < 520; ++step) {
+      const auto half = std::bit_cast<uint32_t>((static_cast<float>(step) + 0.5F) * scale);
+      for (const int64_t nudge : {int64_t{0}, random.between(-2, 2), random.between(-3000, 3000)}) {
+        values.push_back(std::bit_cast<float>(static_cast<uint32_t>(half + nudge)));
+      }
+      values.push_back(std::bit_cast<float>(static_cast<uint32_t>(random.between(0, UINT32_MAX))));
+    }
+    const auto zero_point = static_cast<int32_t>(random.pick<int64_t>({-128, 127, random.between(-128, 127)}));
+    const device::QuantizeParams params{.inverse_scale = 1 / scale, .range = {zero_point, INT8_MIN, INT8_MAX}};
+    ASSERT_EQ(converted<int8_t>(device::scalar::quantize_in_integers, params, values),
+              converted<int8_t>(device::scalar::quantize<int8_t>, params, values))
+        << "scale " << scale;
+  }
+}
+
+TEST(IntegerArithmetic, DequantizingEqualsThatOfFloats) {
+  Random random(3);
+  std::vector<int8_t> values;
+  for (int value = INT8_MIN; value <= INT8_MAX; ++value) values.push_back(static_cast<int8_t>(value));
+  for (int i = 0; i < 2000; ++i) {
+    const device::DequantizeParams params{.scale = random_scale(random),
+                                          .zero_point = static_cast<int32_t>(random.between(-128, 127))};
+    ASSERT_EQ(converted<uint32_t>(device::scalar::dequantize_in_integers, params, values),
+              converted<uint32_t>(device::scalar::dequantize<int8_t>, params, values))
+        << "scale " << params.scale;
+  }
+}
+
+}  // namespace
+}  // namespace ptekit::testing
