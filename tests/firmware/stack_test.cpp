@@ -28,6 +28,8 @@ TEST(StackBound, TakesTheDeepestChainOfCalls) {
             72U);
 }
 
+TEST(StackBound, IgnoresTheLinkersFiller) { EXPECT_EQ(bound_of("push {r4, lr}; pop {r4, pc}; .inst.n 0xd4d4"), 8U); }
+
 TEST(StackBound, FollowsTheCallThroughTheKernelTable) {
   EXPECT_EQ(bound_of(R"(b ptekit_step
                         function ptekit_step; push {r4, lr}; blx r3; pop {r4, pc}; .size ptekit_step, . - ptekit_step
