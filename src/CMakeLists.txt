@@ -10,18 +10,20 @@ target_compile_features(ptekit_format PUBLIC cxx_std_20)
 add_library(ptekit::reader ALIAS ptekit_format)
 
 # The device runtime, built natively for the host target and for constant folding.
-file(GLOB runtime_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/device/runtime/*.cpp")
+file(GLOB runtime_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/device/runtime/*.cpp"
+  "${PROJECT_SOURCE_DIR}/device/ethosu/*.cpp")
 add_library(ptekit_device STATIC ${runtime_sources})
 target_include_directories(ptekit_device PUBLIC "${PROJECT_SOURCE_DIR}/device" "${PROJECT_SOURCE_DIR}/device/include")
 
-ptekit_layer(compile USES ptekit_format ptekit_device)
+ptekit_layer(compile USES ptekit_format ptekit_target ptekit_device)
 
 find_package(tomlplusplus REQUIRED)
 ptekit_layer(target USES ptekit_base)
 target_link_libraries(ptekit_target PRIVATE tomlplusplus::tomlplusplus)
 ptekit_layer(firmware USES ptekit_compile ptekit_target)
 ptekit_layer(npu USES ptekit_format)
-ptekit_layer(sim USES ptekit_firmware ptekit_npu)
+find_package(Threads REQUIRED)
+ptekit_layer(sim USES ptekit_firmware ptekit_npu Threads::Threads)
 
 ptekit_layer(export USES ptekit_target)
 target_link_libraries(ptekit_export PRIVATE nlohmann_json::nlohmann_json)

@@ -32,14 +32,23 @@ enum {
   PTEKIT_MISALIGNED = 8,
   PTEKIT_NO_SUCH_INDEX = 9,       /* of an entry point, an input or an output */
   PTEKIT_INDEX_OUT_OF_RANGE = 10, /* in the model's own data, such as a token past an embedding table */
-  PTEKIT_DIVISION_BY_ZERO = 11
+  PTEKIT_DIVISION_BY_ZERO = 11,
+
+  /* Only from a model that uses an NPU: see ptekit_npu.h. */
+  PTEKIT_NPU_BUSY = 32, /* not a failure: ask again */
+  PTEKIT_NO_NPU = 33,
+  PTEKIT_OTHER_NPU = 34, /* than the model was compiled for */
+  PTEKIT_NPU_NOT_RESET = 35,
+  PTEKIT_NPU_UNREACHABLE = 36, /* a memory that the NPU cannot address, or must write through a read-only port */
+  PTEKIT_NPU_FAULT = 37,
+  PTEKIT_NPU_TIMEOUT = 38
 };
 
 /* The writable memories of a model. Each can be placed on its own, and one of size 0 needs no pointer. */
 enum {
   PTEKIT_ARENA = 0,        /* inputs, outputs and working memory; the only region that models may share */
   PTEKIT_STATE = 1,        /* kept from one run to the next */
-  PTEKIT_NPU_SCRATCH = 2,  /* an NPU's working memory */
+  PTEKIT_NPU_SCRATCH = 2,  /* an NPU's working memory, and the inputs and outputs that it uses directly */
   PTEKIT_FAST_SCRATCH = 3, /* an NPU's cache in SRAM */
   PTEKIT_REGION_COUNT = 4
 };
@@ -68,16 +77,19 @@ typedef struct ptekit_memory {
   size_t size;
 } ptekit_memory;
 
+typedef struct ptekit_npu ptekit_npu;
+
 typedef struct ptekit_config {
   const void* image;            /* must outlive the model */
   const ptekit_kernel* kernels; /* in order of id; must outlive the model */
   size_t kernel_count;
   ptekit_memory regions[PTEKIT_REGION_COUNT];
+  ptekit_npu* npu; /* NULL, unless the model uses one */
 } ptekit_config;
 
 /* A model that is ready to run. Its fields are private. */
 typedef struct ptekit_model {
-  uint8_t* regions[PTEKIT_REGION_COUNT + 1];
+  uint8_t* regions[PTEKIT_REGION_COUNT + 2];
   const ptekit_kernel* kernels;
   size_t kernel_count;
   const void* step;
@@ -118,7 +130,7 @@ void ptekit_reset(ptekit_model* model);
 uint32_t ptekit_entry_count(const ptekit_model* model);
 ptekit_status ptekit_entry(const ptekit_model* model, uint32_t entry, ptekit_entry_info* info);
 
-/* A run may overwrite its inputs, and outputs last only until the arena is next written. */
+/* A run may overwrite its inputs, and outputs last only until the next run or write to an input or the arena. */
 ptekit_status ptekit_input(const ptekit_model* model, uint32_t entry, uint32_t index, ptekit_tensor* tensor);
 ptekit_status ptekit_output(const ptekit_model* model, uint32_t entry, uint32_t index, ptekit_tensor* tensor);
 

@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include "link.h"
+#include "npu.h"
 #include "semihosting.h"
 
 // Calls function(model, entry) on the process stack at `top`. Faults are handled on the main stack, so they can be
@@ -121,6 +122,7 @@ void load_model() {
     next += aligned(size) + kGuardBytes;
   }
   fill(ptekit_pool_start, next);
+  set_up_npu(config);
   if (const ptekit_status status = ptekit_init(&model, &config); status != PTEKIT_OK) stop(kRefused, status);
   loaded = true;
 
@@ -130,8 +132,10 @@ void load_model() {
 }
 
 void begin_call() {
-  auto* arena = static_cast<uint8_t*>(config.regions[PTEKIT_ARENA].data);
-  fill(arena, arena + config.regions[PTEKIT_ARENA].size);
+  for (uint32_t region = 0; region < PTEKIT_REGION_COUNT; ++region) {
+    auto* start = static_cast<uint8_t*>(config.regions[region].data);
+    if (region != PTEKIT_STATE) fill(start, start + config.regions[region].size);
+  }
   fill(ptekit_stack_area, stack_top() + kGuardBytes);
 }
 
@@ -148,6 +152,7 @@ void run_call(uint32_t entry) {
   check_guards(stack_bottom(), ptekit_link_settings.stack_bound, kStackGuard);
   check_guards(config.regions[PTEKIT_ARENA].data, config.regions[PTEKIT_ARENA].size, kArenaGuard);
   check_guards(config.regions[PTEKIT_STATE].data, config.regions[PTEKIT_STATE].size, kStateGuard);
+  send_npu_jobs();
   send(kCall, stack_top() - first_written(stack_bottom(), stack_top()), ticks);
 }
 

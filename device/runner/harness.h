@@ -21,7 +21,7 @@ int32_t current_step();
 
 void load_model();
 
-// Fills the arena with kFillByte. Call it before writing the inputs.
+// Fills the arena and the scratch with kFillByte. Call it before writing the inputs.
 void begin_call();
 
 // Returns only if the run succeeded and left every guard whole. Sends the kStep and kCall records.

@@ -28,6 +28,18 @@ struct LinkSettings {
 };
 extern const LinkSettings ptekit_link_settings;
 
+// Only for a model that uses an NPU.
+struct NpuLinkSettings {
+  ptekit_memory scratch;
+  ptekit_memory fast_scratch;
+  uintptr_t registers;
+  uint32_t interrupt;
+  uintptr_t sram_start;
+  size_t sram_size;
+  uint32_t flags;
+};
+extern const NpuLinkSettings ptekit_npu_link_settings;
+
 // From the generated library.
 extern const ptekit_kernel model_kernels[];
 extern const size_t model_kernel_count;

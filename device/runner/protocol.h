@@ -34,9 +34,10 @@ enum RecordKind : uint32_t {
   kFailed,       // step, code: the status that it gave
   kGuardBroken,  // code: a Guard
   kFault,        // step, code: the exception's number, and the fault fields
+  kNpuJobs,      // code: how many the next kCall ran
 };
 
-enum Guard : uint32_t { kArenaGuard, kStateGuard, kStackGuard };
+enum Guard : uint32_t { kArenaGuard, kStateGuard, kStackGuard, kNpuScratchGuard };
 
 struct Record {
   uint32_t kind;

@@ -71,6 +71,22 @@ const char* ptekit_status_text(ptekit_status status) {
       return "an index is out of range";
     case PTEKIT_DIVISION_BY_ZERO:
       return "integer division by zero";
+#if __has_include("ptekit_npu.h")  // a library without the driver spares the flash
+    case PTEKIT_NPU_BUSY:
+      return "the NPU is busy";
+    case PTEKIT_NO_NPU:
+      return "no NPU was given, or none answers";
+    case PTEKIT_OTHER_NPU:
+      return "the model is compiled for another NPU";
+    case PTEKIT_NPU_NOT_RESET:
+      return "the NPU does not reset to this security state";
+    case PTEKIT_NPU_UNREACHABLE:
+      return "the NPU cannot reach or write a region";
+    case PTEKIT_NPU_FAULT:
+      return "the NPU stopped with an error";
+    case PTEKIT_NPU_TIMEOUT:
+      return "the NPU timed out";
+#endif
     default:
       return "unknown status";
   }

@@ -16,6 +16,9 @@ constexpr uint32_t kImageVersion = 1;
 // The image itself follows the writable regions, as the region that holds the constants.
 constexpr uint32_t kConstantRegion = PTEKIT_REGION_COUNT;
 
+// No Address leads to this one, through which a kernel finds the NPU.
+constexpr uint32_t kNpuSlot = kConstantRegion + 1;
+
 // A place in a region: the region in the low three bits, the offset above them.
 struct Address {
   static constexpr uint32_t kRegionBits = 3;

@@ -21,6 +21,11 @@ class Memory {
     return reinterpret_cast<T*>(regions_[address.region()] + address.offset());
   }
 
+  ptekit_npu* npu() const { return reinterpret_cast<ptekit_npu*>(regions_[kNpuSlot]); }
+
+  // Differs from one model to the next.
+  const void* identity() const { return regions_; }
+
  private:
   uint8_t* const* regions_;
 };

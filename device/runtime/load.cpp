@@ -74,6 +74,7 @@ ptekit_status ptekit_init(ptekit_model* model, const ptekit_config* config) {
     model->regions[region] = static_cast<uint8_t*>(memory.data);
   }
   model->regions[kConstantRegion] = static_cast<uint8_t*>(const_cast<void*>(config->image));
+  model->regions[kNpuSlot] = reinterpret_cast<uint8_t*>(config->npu);
   model->kernels = config->kernels;
   model->kernel_count = config->kernel_count;
   model->step = nullptr;

@@ -39,6 +39,7 @@ Action define_build(Command& command) {
   auto arguments = std::make_shared<BuildArguments>();
   arguments->model.declare(command);
   command.option("--output", arguments->output, "Copy the ELF, and an image placed apart, here").value_name("DIR");
+  arguments->runner.sim.clear();
   arguments->runner.declare(command);
   return [arguments](const Invocation& invocation) { return build_model(*arguments, invocation); };
 }

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/model_arguments.h"
 #include "cli/subcommands.h"
-#include "format/model_file.h"
 #include "report/check_view.h"
 
 namespace ptekit {
@@ -30,7 +29,7 @@ void drop_repeated_miscompile(std::vector<Finding>& findings) {
 }
 
 CheckReport check_model(const ModelArguments& arguments) {
-  Program program = load_model(arguments.model, {arguments.data_files.begin(), arguments.data_files.end()});
+  Program program = arguments.program();
   if (!arguments.method.empty()) {
     program.methods = {concerning(printable(arguments.model), [&] { return find_method(program, arguments.method); })};
   }
@@ -55,6 +54,7 @@ Action define_check(Command& command) {
   auto arguments = std::make_shared<ModelArguments>();
   command.positional("MODEL", arguments->model, "A .pte or .bpte file").required();
   arguments->declare_compiling(command);
+  arguments->exporting.declare_npu(command);
   return [arguments](const Invocation& invocation) {
     const CheckReport report = check_model(*arguments);
     fmt::print("{}", invocation.json ? check_json(report) : check_text(report, Style::for_standard_output()));

@@ -21,10 +21,19 @@ void ExportOptions::declare(Command& command) {
   command.option("--cases", cases_, "Bundle up to this many test cases (4)").value_name("N");
   command.option("--max-error", given_.max_error, "The relative error against the float model to accept, such as 0.05")
       .value_name("X");
+  declare_npu(command);
   command.option("--python", given_.python.program, "The Python that has ExecuTorch").value_name("PROGRAM");
   command.flag("--setup", given_.python.setup, "Export with the pinned environment, and create it if need be");
   command.flag("--force-export", given_.force, "Export even if nothing has changed");
   command.flag("--export-log", given_.verbose, "Show the warnings and traces of PyTorch and ExecuTorch");
+}
+
+void ExportOptions::declare_npu(Command& command) {
+  command.option("--system-config", npu_.system_config, "Vela's system config, for an Ethos-U").value_name("NAME");
+  command.option("--memory-mode", npu_.memory_mode, "Shared_Sram, Sram_Only or Dedicated_Sram_<size>KB")
+      .value_name("NAME");
+  command.option("--config", npu_.config_file, "A Vela .ini file with a vendor's own configs and modes")
+      .value_name("FILE");
 }
 
 ExportRequest ExportOptions::request(const std::string& model, const std::string& target, const Path& build_root,

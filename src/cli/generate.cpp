@@ -19,8 +19,9 @@ struct GenerateArguments {
 // The runner's CMake project asks for this, with its build directory as the output.
 void generate_for_runner(const GenerateArguments& arguments, const Target& target) {
   if (target.is_host()) bad_input("the runner is firmware; set PTEKIT_TARGET to a Cortex-M");
-  const BuildSettings settings = arguments.runner.settings(arguments.model, target);
+  BuildSettings settings = arguments.runner.settings(arguments.model, target);
   const PlannedModel plan = arguments.model.plan(target, {.purpose = Purpose::Build}, arguments.runner.build_root);
+  settings.npu = plan.model.npu;
   const Bytes cases = encode_cases(plan.model, plan.cases, arguments.runner.tolerance);
   const BuildFolder folder(arguments.output, FolderOwner::CMake, settings, !cases.empty());
   write_runner_files(plan.model, cases, settings, folder);
@@ -50,6 +51,7 @@ Action define_generate(Command& command) {
   command.option("--output", arguments->output, "The folder to write").value_name("DIR").required();
   command.option("--name", arguments->name, "Starts the names of the header and its identifiers").value_name("NAME");
   command.flag("--runner", arguments->for_runner, "Write what the runner's CMake project needs").hidden();
+  arguments->runner.sim.clear();
   arguments->runner.declare_hidden(command);
   return [arguments](const Invocation& invocation) { return generate_model(*arguments, invocation); };
 }

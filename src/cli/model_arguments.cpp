@@ -1,11 +1,15 @@
 #include "cli/model_arguments.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 
 #include "base/text.h"
 #include "format/model_file.h"
 #include "report/export_report.h"
+#include "sim/fvp.h"
+#include "sim/host.h"
+#include "sim/qemu.h"
 
 namespace ptekit {
 namespace {
@@ -15,6 +19,8 @@ uint32_t parse_32_bits(std::string_view flag, const std::string& text, std::stri
   if (!value || *value > UINT32_MAX) bad_input("{} {}: expected {}", flag, printable(text), example);
   return *value;
 }
+
+Target host_beside(std::string_view npu) { return parse_target(npu.empty() ? "host" : fmt::format("host+{}", npu)); }
 
 Exported export_and_save(const ExportRequest& request, const Path& copy) {
   if (!copy.empty() && copy.extension() != ".pte" && copy.extension() != ".bpte") {
@@ -29,14 +35,31 @@ Exported export_and_save(const ExportRequest& request, const Path& copy) {
   return exported;
 }
 
+void check_npu_agrees(const Program& program, const NpuRequest& request, const Target& target) {
+  const std::optional<NpuSetup> setup = find_npu_setup(program, request);
+  if (!setup && (!request.system_config.empty() || !request.memory_mode.empty() || !request.config_file.empty()) &&
+      target.npu.empty()) {
+    bad_input("has no Ethos-U delegate, so --system-config, --memory-mode and --config cannot apply; leave them out");
+  }
+  if (!setup || setup->npu == target.npu) return;
+  fail(target.npu.empty() ? ExitCode::Unsupported : ExitCode::BadInput,
+       "the target is {}, but the model's EthosUBackend delegates are compiled for {}; leave out --target, or export "
+       "the "
+       "model again for {}",
+       target.name(), setup->npu, target.name());
+}
+
 }  // namespace
 
 void ModelArguments::declare_compiling(Command& command) {
-  command.option("--target", target, "The core, as 'ptekit targets' lists them (default: cortex-m55)")
+  command
+      .option("--target", target,
+              "The core or NPU, as 'ptekit targets' lists them (default: the model's NPU, else cortex-m55)")
       .value_name("CORE");
   command.option("--float-abi", float_abi, "Default: hard, if the core has an FPU or Helium")
       .one_of({"soft", "softfp", "hard"});
-  command.option("--board", board, "A board's name or .toml file (default: mps3-an547)").value_name("BOARD");
+  command.option("--board", board, "A board's name or .toml file (default: mps3-an547 or corstone-320)")
+      .value_name("BOARD");
   command.option("--method", method, "The method to use").value_name("NAME");
   command.option("--data", data_files, "A .ptd file with the model's weights").value_name("FILE");
   command.option("--input-shape", input_shapes, "Fixes dynamic shapes, as 1,8 or 1,8:1,4; one entry point each")
@@ -53,9 +76,23 @@ void ModelArguments::declare(Command& command) {
   command.option("--save-export", save_export, "Keep the export as this .pte or .bpte").value_name("FILE");
 }
 
+const Program& ModelArguments::program() const {
+  if (!program_) program_ = load_model(model, {data_files.begin(), data_files.end()});
+  return *program_;
+}
+
 Target ModelArguments::choose_target() const {
-  if (!target.empty()) return parse_target(target, float_abi);
-  return parse_target(board.empty() ? std::string(kDefaultTarget) : load_board(board).target.name(), float_abi);
+  const std::string board_core = board.empty() ? "" : load_board(board).target.name();
+  std::string name = target;
+  if ((target.empty() || target == "host") && !is_pytorch_model(model)) {
+    const Program& file = program();
+    if (const auto setup = concerning(printable(model), [&] { return find_npu_setup(file, exporting.npu()); })) {
+      name = target.empty() ? setup->npu : "host+" + setup->npu;
+    }
+  }
+  if (name.empty()) name = board.empty() ? kDefaultTarget : board_core;
+  if (!board.empty() && std::ranges::count(all_npus(), name) > 0) name = board_core + "+" + name;
+  return parse_target(name, float_abi);
 }
 
 std::vector<std::string> ModelArguments::selected_ops() const {
@@ -67,7 +104,9 @@ std::vector<std::string> ModelArguments::selected_ops() const {
 }
 
 RunPlan ModelArguments::plan_program(const Program& program, const Target& chosen, PlanRequest request) const {
-  request.options = {.features = chosen.features(), .selected_ops = selected_ops(), .int8_io = io == "int8"};
+  check_npu_agrees(program, exporting.npu(), chosen);
+  request.options = {
+      .features = chosen.features(), .selected_ops = selected_ops(), .int8_io = io == "int8", .npu = exporting.npu()};
   request.method = method;
   request.input_shapes = input_shapes;
   return make_plan(program, request);
@@ -77,12 +116,14 @@ PlannedModel ModelArguments::plan(const Target& chosen, PlanRequest request, con
   std::optional<Exported> exported;
   if (is_pytorch_model(model)) {
     // Always a bundle, so that one export serves every command.
-    exported = export_and_save(exporting.request(model, chosen.name(), build_root, true), save_export);
+    exported = export_and_save(
+        exporting.request(model, chosen.npu.empty() ? chosen.name() : std::string(chosen.npu), build_root, true),
+        save_export);
   } else {
     exporting.refuse_for(model);
     if (!save_export.empty()) bad_input("{}: is exported already, so there is nothing for --save-export", model);
   }
-  Program program = load_model(exported ? exported->file : Path(model), {data_files.begin(), data_files.end()});
+  Program program = exported ? load_model(exported->file, {data_files.begin(), data_files.end()}) : this->program();
   const bool runs_cases = request.purpose == Purpose::Run && request.input_files.empty();
   if (exported && !bundle && !runs_cases) program.test_suites.clear();
   return {concerning(printable(model), [&] { return plan_program(program, chosen, std::move(request)); }), exported};
@@ -97,6 +138,8 @@ std::vector<Option> RunnerArguments::declare_settings(Command& command) {
           .value_name("elf|0xADDR"),
       command.option("--arena-size", arena_size, "Reserve at least this much for the arena, such as 256K")
           .value_name("SIZE"),
+      command.option("--npu-scratch-size", npu_scratch_size, "The same for the NPU's scratch").value_name("SIZE"),
+      command.flag("--external-weights", external_weights, "Keep a Sram_Only model's weights in external memory"),
       command.flag("--trace", trace, "Count the instructions of each step"),
       command.option("--atol", tolerance.atol, "Absolute tolerance (default: 0.01 or 2 quantisation steps)"),
       command.option("--rtol", tolerance.rtol, "Relative tolerance (default: 0.01)"),
@@ -105,6 +148,7 @@ std::vector<Option> RunnerArguments::declare_settings(Command& command) {
 
 void RunnerArguments::declare(Command& command) {
   declare_settings(command);
+  command.option("--sim", sim, "What runs the model; a run's default is qemu").one_of({"qemu", "host", "fvp"});
   command.option("--build-root", build_root, "Holds one build directory per configuration").value_name("DIR");
   command.option("--build-dir", build_dir, "Build in this directory; refused if it has other settings")
       .value_name("DIR");
@@ -118,26 +162,47 @@ BuildSettings RunnerArguments::settings(const ModelArguments& model, const Targe
   for (const std::optional<double>& value : {tolerance.atol, tolerance.rtol}) {
     if (value && !(std::isfinite(*value) && *value >= 0)) bad_input("--atol and --rtol take 0 or more, not {}", *value);
   }
-  BuildSettings settings{.target = target,
+  BuildSettings settings{.target = sim == "host" ? host_beside(target.npu) : target,
                          .toolchain = toolchain,
                          .build_type = build_type,
                          .selected_ops = model.selected_ops(),
-                         .trace = trace};
+                         .trace = trace,
+                         .external_weights = external_weights};
   if (placement != "elf")
     settings.image_address = parse_32_bits("--pte-placement", placement, "elf, or an address such as 0x38000000");
   if (!arena_size.empty())
     settings.arena_size = parse_32_bits("--arena-size", arena_size, "a size below 4 GiB, such as 256K");
-  if (target.is_host()) {
-    if (!model.board.empty() || settings.image_address) bad_input("the host target has no --board or --pte-placement");
-  } else {
-    settings.board = load_board(model.board.empty() ? std::string(kDefaultBoard) : model.board);
-    check_board_runs(settings.board, target);
+  if (!npu_scratch_size.empty()) {
+    settings.npu_scratch_size =
+        parse_32_bits("--npu-scratch-size", npu_scratch_size, "a size below 4 GiB, such as 256K");
   }
+  if (target.npu.empty() && (external_weights || !npu_scratch_size.empty())) {
+    bad_input("--external-weights and --npu-scratch-size are for an Ethos-U, and the target is {}", target.name());
+  }
+  if (settings.target.is_host()) {
+    if ((!model.board.empty() && target.npu.empty()) || settings.image_address || sim == "fvp") {
+      bad_input("the host target has no --board, --pte-placement or FVP");
+    }
+    if (target.npu.empty()) return settings;
+  }
+  settings.board = load_board(model.board.empty() ? default_board_of(target) : model.board);
+  check_board_runs(settings.board, settings.target);
+  if (sim == "qemu") settings.board = as_qemu_has_it(settings.board);
   return settings;
 }
 
-Firmware RunnerArguments::build(const RunPlan& plan, const BuildSettings& settings) const {
+Firmware RunnerArguments::build(const RunPlan& plan, BuildSettings settings) const {
+  settings.npu = plan.model.npu;
   return build_firmware(plan.model, encode_cases(plan.model, plan.cases, tolerance), settings, {build_root, build_dir});
+}
+
+std::vector<CallResult> RunnerArguments::simulate(const RunPlan& plan, const BuildSettings& settings,
+                                                  std::optional<Firmware>& firmware, Seconds timeout) const {
+  if (settings.target.is_host()) return run_on_host(plan.model, plan.calls, timeout, settings.trace, &settings);
+  if (sim == "fvp") find_fvp(settings);  // before the time that a build takes
+  if (!firmware) firmware = build(plan, settings);
+  return sim == "fvp" ? run_on_fvp(*firmware, plan.model, plan.calls, timeout)
+                      : run_on_qemu(*firmware, plan.model, plan.calls, timeout);
 }
 
 ExitCode print_run_report(const RunReport& report, const Invocation& invocation) {

@@ -33,7 +33,10 @@ struct ModelArguments {
   // Neither MODEL nor the options of an export, for commands that take only exported files.
   void declare_compiling(Command& command);
 
-  // Without --target: the board's core if one is named, else the default.
+  // Of a model that is exported already. It is read once, since it may be a pipe.
+  const Program& program() const;
+
+  // Without --target: the model's NPU if it has one, and the board's core if one is named, else the default.
   Target choose_target() const;
   std::vector<std::string> selected_ops() const;
 
@@ -42,6 +45,9 @@ struct ModelArguments {
 
   // Exports the model if need be, then reads and compiles it. `request` brings the purpose and the tensor files.
   PlannedModel plan(const Target& chosen, PlanRequest request, const Path& build_root) const;
+
+ private:
+  mutable std::optional<Program> program_;
 };
 
 // How to build the runner.
@@ -51,6 +57,9 @@ struct RunnerArguments {
   std::string placement = "elf";
   std::string arena_size;
   bool trace = false;
+  std::string npu_scratch_size;
+  bool external_weights = false;
+  std::string sim = "qemu";  // empty for firmware that is meant for the board itself
   ToleranceRequest tolerance;
   std::string build_root = std::string(kDefaultBuildRoot);
   std::string build_dir;
@@ -63,7 +72,11 @@ struct RunnerArguments {
   // Checks every argument, so call it before the work starts.
   BuildSettings settings(const ModelArguments& model, const Target& target) const;
 
-  Firmware build(const RunPlan& plan, const BuildSettings& settings) const;
+  Firmware build(const RunPlan& plan, BuildSettings settings) const;
+
+  // Makes the plan's calls on the simulator that `sim` names. Builds `firmware` if that needs one and it is absent.
+  std::vector<CallResult> simulate(const RunPlan& plan, const BuildSettings& settings,
+                                   std::optional<Firmware>& firmware, Seconds timeout) const;
 
  private:
   std::vector<Option> declare_settings(Command& command);

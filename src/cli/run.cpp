@@ -5,8 +5,6 @@
 #include "cli/model_arguments.h"
 #include "cli/subcommands.h"
 #include "format/npy.h"
-#include "sim/host.h"
-#include "sim/qemu.h"
 
 namespace ptekit {
 namespace {
@@ -52,7 +50,16 @@ Firmware open_given_firmware(const RunArguments& arguments) {
     bad_input("{} was built with {} {}, not {}; leave out that option, or build it again", printable(arguments.elf),
               name, printable(describe(has).at(name)), printable(describe(wanted).at(name)));
   }
+  if (has.board.is_relinked && !wanted.board.is_relinked) {
+    bad_input("{} is linked for QEMU; build it again with --sim {}", printable(arguments.elf), arguments.runner.sim);
+  }
   return firmware;
+}
+
+void check_same_memory_mode(const Firmware& firmware, const CompiledModel& model) {
+  if (!model.npu || firmware.memory_mode == name_of(model.npu->mode)) return;
+  bad_input("its memory mode is {}, but {} was built with {}; build a runner for this model", name_of(model.npu->mode),
+            printable(firmware.path.string()), printable(firmware.memory_mode));
 }
 
 PlanRequest tensor_request(const RunArguments& arguments) {
@@ -77,14 +84,16 @@ ExitCode run_model(const RunArguments& arguments, const Invocation& invocation) 
       arguments.model.plan(settings.target, tensor_request(arguments), arguments.runner.build_root);
 
   std::vector<CallResult> results = concerning(printable(arguments.model.model), [&] {
-    if (settings.target.is_host()) return run_on_host(plan.model, plan.calls, timeout, settings.trace);
-    if (!firmware) firmware = arguments.runner.build(plan, settings);
-    return run_on_qemu(*firmware, plan.model, plan.calls, timeout);
+    if (firmware) check_same_memory_mode(*firmware, plan.model);
+    return arguments.runner.simulate(plan, settings, firmware, timeout);
   });
-  const RunReport report{
-      settings.target,     plan.model,
-      std::move(firmware), check_calls(plan.model, plan.calls, std::move(results), arguments.runner.tolerance),
-      plan.source,         plan.exported};
+  const RunReport report{settings.target,
+                         plan.model,
+                         std::move(firmware),
+                         check_calls(plan.model, plan.calls, std::move(results), arguments.runner.tolerance),
+                         plan.source,
+                         plan.exported,
+                         settings.target.is_host() ? "host" : arguments.runner.sim};
   if (!arguments.output.empty()) write_outputs(arguments.output, report.calls);
   return print_run_report(report, invocation);
 }

@@ -24,13 +24,13 @@ const Spellings kRenamedOptions = {
 };
 const Spellings kRenamedFlags = {{"--no_quantize", "--float"}, {"--bundleio", "--bundle"}};
 
+// Jobs written for run.sh give these whatever the target.
+const Spellings kNpuOptions = {
+    {"--system_config", "--system-config"}, {"--memory_mode", "--memory-mode"}, {"--config", "--config"}};
+
 // With the reason why each does nothing.
-constexpr std::string_view kOnlyForNpu = "it configures an Ethos-U, and a Cortex-M core alone has none";
 constexpr std::string_view kNoExplorer = "'ptekit inspect' shows a model, and 'ptekit profile' its cost";
 const Spellings kIdleOptions = {
-    {"--system_config", kOnlyForNpu},
-    {"--memory_mode", kOnlyForNpu},
-    {"--config", kOnlyForNpu},
     {"--scratch-dir", "ptekit downloads no tools, and finds them along PATH"},
 };
 const Spellings kIdleFlags = {
@@ -89,6 +89,7 @@ class RunShTranslator {
   TranslatedArguments translate(Words words) {
     while (!words.empty() && words.front() != "--") take(SpelledFlag(words));
     if (model_) add_model();
+    add_npu_options();
     result_.arguments.insert(result_.arguments.end(), words.begin(), words.end());
     return result_;
   }
@@ -112,6 +113,8 @@ class RunShTranslator {
       add(name, toolchain == "arm-none-eabi-gcc" ? "gcc" : toolchain);
     } else if (name == "--target" || name == "--board" || name == "--output") {
       add(name, given_[name] = flag.take_value());
+    } else if (kNpuOptions.contains(name)) {
+      npu_options_.emplace_back(name, flag.take_value());
     } else if (flag.word() == "--build_only") {
       result_.arguments[0] = "build";
     } else if (flag.word() == "--etdump") {
@@ -154,12 +157,22 @@ class RunShTranslator {
                 join(builtin_models()));
     }
     result_.arguments.push_back(model_->starts_with('-') ? "./" + *model_ : *model_);
-    if (given_["--target"].empty() && given_["--board"].empty()) add("--target", std::string(kRunShTarget));
+    const bool names_no_target = given_["--target"].empty() && given_["--board"].empty();
+    if (names_no_target && is_pytorch_model(*model_)) add("--target", std::string(kRunShTarget));
     if (given_["--output"].empty() || given_["--target"].empty() || !is_pytorch_model(*model_)) return;
     // Later steps of a job look for the program under run.sh's name.
     const bool bundle = std::ranges::count(result_.arguments, "--bundle") > 0;
     const auto file = fmt::format("{}_arm_{}.{}", model.stem().string(), given_["--target"], bundle ? "bpte" : "pte");
     add("--save-export", Path(given_["--output"]) / file);
+  }
+
+  void add_npu_options() {
+    const std::string& target = given_["--target"];
+    const bool is_core_alone = target.starts_with("cortex-") && target.find("ethos-") == std::string::npos;
+    for (const auto& [name, value] : npu_options_) {
+      if (!is_core_alone) add(kNpuOptions.at(name), value);
+      if (is_core_alone && !value.empty()) note(name, "it configures an Ethos-U, and a Cortex-M core alone has none");
+    }
   }
 
   // To run.sh, an empty value is the default.
@@ -174,6 +187,7 @@ class RunShTranslator {
   TranslatedArguments result_;
   std::optional<std::string> model_;
   std::map<std::string, std::string> given_;
+  std::vector<std::pair<std::string, std::string>> npu_options_;
 };
 
 }  // namespace

@@ -29,6 +29,15 @@ void StepDraft::write(const device::Address& field, const Operand& operand) {
   if (!output_shape_) output_shape_ = operand.shape;
 }
 
+void StepDraft::also_read(const Operand& operand) {
+  references_.push_back({Reference::kNoField, operand.buffer, operand.offset, false, {}});
+}
+
+void StepDraft::also_write(const Operand& operand) {
+  references_.push_back({Reference::kNoField, operand.buffer, operand.offset, true, {}});
+  if (!output_shape_) output_shape_ = operand.shape;
+}
+
 void Builder::set_origin(std::string op, int32_t instruction) {
   op_ = std::move(op);
   instruction_ = instruction;
@@ -60,6 +69,12 @@ Operand Builder::constant(const TensorType& type, Bytes data) {
   auto owner = std::make_shared<const Bytes>(std::move(data));
   Operand operand = borrowed_constant(type, *owner);
   buffer_of(operand).owner = std::move(owner);
+  return operand;
+}
+
+Operand Builder::npu_memory(BufferKind kind, const TensorType& type, int64_t offset) {
+  Operand operand = add_buffer(kind, type, {});
+  buffer_of(operand).npu_offset = offset;
   return operand;
 }
 

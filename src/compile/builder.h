@@ -33,6 +33,10 @@ class StepDraft {
   // alone the bytes of the buffer that are outside the operand.
   void write(const device::Address& field, const Operand& operand);
 
+  // For operands that no field names.
+  void also_read(const Operand& operand);
+  void also_write(const Operand& operand);
+
   int64_t macs = 0;
 
  private:
@@ -62,6 +66,7 @@ class Builder {
   Operand state(const TensorType& type, ByteSpan initial_value);
   Operand borrowed_constant(const TensorType& type, ByteSpan data);  // `data` must outlive the plan
   Operand constant(const TensorType& type, Bytes data);
+  Operand npu_memory(BufferKind kind, const TensorType& type, int64_t offset);
 
   // A constant array of numbers or structs, such as packed weights. Equal ones are stored once.
   template <class T>

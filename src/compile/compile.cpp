@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/npu/delegate.h"
 #include "compile/operators.h"
 #include "compile/passes.h"
 
@@ -36,10 +37,16 @@ CompiledModel compile(const Program& program, const CompileOptions& options) {
   Plan plan;
   SharedState state;
   Problems problems;
+  const std::optional<NpuSetup> npu = find_npu_setup(program, options.npu);
+  const NpuContext npu_context{index_named_data(program), npu ? npu->mode.fast_scratch_bytes : 0};
   const auto lower = [&](const Method& method, const std::vector<Shape>& input_shapes) {
-    EntryOptions entry{.features = options.features, .input_shapes = input_shapes, .int8_outputs = options.int8_io};
+    EntryOptions entry{.features = options.features,
+                       .input_shapes = input_shapes,
+                       .int8_outputs = options.int8_io,
+                       .npu = &npu_context};
     if (options.int8_io) entry.int8_inputs = find_int8_inputs(method, entry);
     plan.entries.push_back(lower_method(plan, state, method, entry, problems));
+    add_stated_quantization(program, plan.entries.back());
   };
   for (const EntryRequest& request : options.entries) lower(find_method(program, request.method), request.input_shapes);
   if (options.entries.empty()) {
@@ -53,9 +60,12 @@ CompiledModel compile(const Program& program, const CompileOptions& options) {
   std::vector<ArenaPlan> arenas;
   for (PlannedEntry& entry : plan.entries) {
     remove_dead_steps(plan, entry);
+    place_in_npu_scratch(plan, entry);
     arenas.push_back(plan_arena(plan, entry));
   }
-  return write_image(plan, arenas, selected);
+  CompiledModel model = write_image(plan, arenas, selected);
+  model.npu = npu;
+  return model;
 }
 
 }  // namespace ptekit

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compile/kernel.h"
+#include "compile/npu/setup.h"
 #include "graph/program.h"
 #include "target/features.h"
 
@@ -23,6 +24,7 @@ struct CompileOptions {
   std::vector<EntryRequest> entries;      // empty compiles every method
   std::vector<std::string> selected_ops;  // operators whose every kernel is linked, used or not
   bool int8_io = false;                   // drop the quantise and dequantise steps at the model's edge
+  NpuRequest npu;
 };
 
 // An input or an output. A number or a boolean is a tensor with no axes.
@@ -62,6 +64,7 @@ struct CompiledModel {
   std::array<uint32_t, PTEKIT_REGION_COUNT> region_bytes{};
   std::vector<Kernel> kernels;  // to be linked, in order of id
   std::vector<CompiledEntry> entries;
+  std::optional<NpuSetup> npu;  // if it has Ethos-U delegates
 };
 
 // Throws Unsupported, listing all that cannot be run, or BadInput for operators whose arguments do not agree.

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "compile/passes.h"
+#include "ptekit_npu.h"
 
 namespace ptekit {
 namespace {
@@ -54,6 +55,7 @@ class ImageWriter {
     }
     header.entries = add_table(records);
     model.region_bytes[PTEKIT_STATE] = state_bytes_;
+    for (const auto& [region, end] : npu_ends_) model.region_bytes[region] = round_up(end, PTEKIT_NPU_ALIGNMENT);
     std::ranges::copy(model.region_bytes, header.region_sizes);
 
     image_.resize(round_up(std::max(image_.size(), readable_end_), 4));
@@ -116,6 +118,11 @@ class ImageWriter {
     const Buffer& buffer = plan_.buffers[id];
     if (buffer.kind == BufferKind::Temporary) return Address::in(PTEKIT_ARENA, arena_->blocks.at(id).offset + offset);
     if (buffer.kind == BufferKind::State) return Address::in(PTEKIT_STATE, offsets_.at(id) + offset);
+    if (buffer.kind != BufferKind::Constant) {
+      const uint32_t region = buffer.kind == BufferKind::NpuScratch ? PTEKIT_NPU_SCRATCH : PTEKIT_FAST_SCRATCH;
+      npu_ends_[region] = std::max(npu_ends_[region], buffer.npu_offset + buffer.bytes + overread);
+      return Address::in(region, buffer.npu_offset + offset);
+    }
     const auto [entry, is_new] = offsets_.try_emplace(id);
     if (is_new) entry->second = add(buffer.data, buffer.alignment);
     readable_end_ = std::max<size_t>(readable_end_, entry->second + buffer.bytes + overread);
@@ -173,6 +180,7 @@ class ImageWriter {
   Bytes image_;
   size_t readable_end_ = 0;
   int64_t state_bytes_ = 0;
+  std::map<uint32_t, int64_t> npu_ends_;  // by region
   std::vector<uint32_t> kernel_ids_;
   std::map<BufferId, int64_t> offsets_;  // of constants and state, each in its region
   std::unordered_map<uint64_t, uint32_t> offset_by_hash_;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compile/branch.h"
 #include "compile/fold.h"
+#include "compile/npu/delegate.h"
 #include "compile/operators.h"
 #include "compile/passes.h"
 #include "compile/refusals.h"
@@ -19,8 +20,8 @@ constexpr int kMaxBranchDepth = 32;
 
 class Lowering {
  public:
-  Lowering(Frame& frame, Builder& builder, Problems& problems)
-      : method_(frame.method()), frame_(frame), builder_(builder), problems_(problems) {}
+  Lowering(Frame& frame, Builder& builder, const NpuContext* npu, Problems& problems)
+      : method_(frame.method()), frame_(frame), builder_(builder), npu_(npu), problems_(problems) {}
 
   // Lowers the instructions from `begin` up to `end`.
   void run(int32_t begin, int32_t end) {
@@ -61,10 +62,17 @@ class Lowering {
   }
 
   void lower(const DelegateCall& instruction) {
-    report_once(ExitCode::Unsupported,
-                fmt::format("the delegate {} is not supported; export the model for a Cortex-M target, without it",
-                            printable(method_.delegates[instruction.delegate].id)));
-    for (const ValueId id : instruction.args) assume_result(id);
+    const Delegate& delegate = method_.delegates[instruction.delegate];
+    builder_.set_origin(fmt::format("{}/{}", delegate.id, instruction.delegate), index_);
+    try {
+      if (npu_ == nullptr || !is_ethos_u(delegate)) {
+        unsupported("is not supported; export the model for a Cortex-M target, without it");
+      }
+      concerning("cannot be called", [&] { lower_npu_call(frame_, builder_, instruction, *npu_); });
+    } catch (const Error& error) {
+      report_once(error.code(), fmt::format("the delegate {} {}", printable(delegate.id), error.what()));
+      for (const ValueId id : instruction.args) assume_result(id);
+    }
   }
 
   void lower(const Move& move) {
@@ -124,6 +132,7 @@ class Lowering {
   const Method& method_;
   Frame& frame_;
   Builder& builder_;
+  const NpuContext* npu_;
   Problems& problems_;
   Memo memo_;
   std::set<std::string> reported_;
@@ -143,7 +152,7 @@ PlannedEntry lower_method(Plan& plan, SharedState& state, const Method& method, 
   try {
     Frame frame(method, builder, state);
     entry.inputs = bind_inputs(frame, builder, options);
-    Lowering(frame, builder, problems).run(0, narrow(std::ssize(method.instructions)));
+    Lowering(frame, builder, options.npu, problems).run(0, narrow(std::ssize(method.instructions)));
     if (problems.empty()) entry.outputs = collect_outputs(frame, builder, options);
   } catch (const Error& error) {
     problems.add(Error(error.code(), fmt::format("{}: {}", printable(method.name), error.what())));

@@ -11,7 +11,7 @@
 
 namespace ptekit {
 
-enum class BufferKind { Temporary, State, Constant };
+enum class BufferKind { Temporary, State, Constant, NpuScratch, FastScratch };
 
 struct Buffer {
   BufferKind kind = BufferKind::Temporary;
@@ -23,6 +23,8 @@ struct Buffer {
   std::optional<Quantization> quantization;  // that its values pass through
   std::optional<DType> quantized_to;         // the integers that its values are turned into
   std::optional<Operand> dequantized_from;   // the integers behind its values, in the same order
+  int64_t npu_offset = 0;                    // in the NPU's scratch, where Vela has fixed it
+  std::optional<BufferId> copy_partner;      // of such a buffer: the one that is copied to or from it, byte for byte
 };
 
 // What a kernel promises about an operand that it reads.
@@ -40,6 +42,8 @@ struct ReadRules {
 
 // An Address in a step's parameters, to be filled in when buffers are placed.
 struct Reference {
+  static constexpr uint32_t kNoField = UINT32_MAX;  // the step knows the place by other means
+
   uint32_t field = 0;  // where it is in the parameters
   BufferId buffer = 0;
   int64_t offset = 0;
@@ -81,7 +85,7 @@ Bytes resolved_params(const Step& step, AddressOf address_of) {
   Bytes params = step.params;
   for (const Reference& reference : step.references) {
     const device::Address address = address_of(reference);
-    std::memcpy(&params[reference.field], &address, sizeof address);
+    if (reference.field != Reference::kNoField) std::memcpy(&params[reference.field], &address, sizeof address);
   }
   return params;
 }

@@ -1,5 +1,8 @@
 #include "compile/ports.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "compile/int8/conversions.h"
 #include "compile/layout.h"
 
@@ -67,7 +70,31 @@ PlannedPort collect_output(Frame& frame, Builder& builder, ValueId id, bool int8
   return {{.type = {value.dtype, value.shape, order}}, operand};
 }
 
+template <class Number>
+std::optional<Number> stated_number(const Program& program, const std::string& name) {
+  const auto method = std::ranges::find(program.methods, name, &Method::name);
+  if (method == program.methods.end() || !method->inputs.empty() || !method->instructions.empty() ||
+      method->outputs.size() != 1) {
+    return std::nullopt;
+  }
+  const auto* number = std::get_if<Number>(&method->values[method->outputs[0]]);
+  return number != nullptr ? std::optional(*number) : std::nullopt;
+}
+
 }  // namespace
+
+void add_stated_quantization(const Program& program, PlannedEntry& entry) {
+  if (entry.method != "forward") return;
+  for (const auto& [side, ports] : {std::pair("input", &entry.inputs), std::pair("output", &entry.outputs)}) {
+    for (size_t i = 0; i < ports->size(); ++i) {
+      Port& port = (*ports)[i].port;
+      if (port.quantization || is_float(port.type.dtype)) continue;
+      const auto scale = stated_number<double>(program, fmt::format("{}{}_scale", side, i));
+      const auto zero_point = stated_number<int64_t>(program, fmt::format("{}{}_zp", side, i));
+      if (scale && zero_point && std::isfinite(*scale) && *scale > 0) port.quantization = {*scale, *zero_point};
+    }
+  }
+}
 
 std::vector<PlannedPort> bind_inputs(Frame& frame, Builder& builder, const EntryOptions& options) {
   const std::vector<Shape>& shapes = options.input_shapes;

@@ -35,8 +35,9 @@ Path lock_file_in(const Path& folder, FolderOwner owner) {
 
 Path default_build_folder(const Path& root, const BuildSettings& settings) {
   const Target& target = settings.target;
-  std::string name = fmt::format("{}{}-{}-{}", target.name(), target.float_abi == FloatAbi::SoftFp ? "-softfp" : "",
-                                 settings.toolchain, settings.build_type);
+  std::string name =
+      fmt::format("{}{}{}-{}-{}", target.name(), settings.npu ? "-" + name_of(settings.npu->mode) : "",
+                  target.float_abi == FloatAbi::SoftFp ? "-softfp" : "", settings.toolchain, settings.build_type);
   for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
   return root / name;
 }
@@ -97,7 +98,7 @@ void BuildFolder::reconcile(const SettingTexts& recorded, const SettingTexts& wa
 void BuildFolder::clear() const {
   write_file(path_ / kUnfinishedMark, {});
   for (const char* entry : {"CMakeFiles", "model", "generated", "build.ninja", "Makefile", ".ninja_deps", ".ninja_log",
-                            "linked_runner", "ptekit_runner.elf", "ptekit_image.bin"}) {
+                            "linked_runner", "ptekit_runner.elf", "ptekit_runner_qemu.elf", "ptekit_image.bin"}) {
     std::filesystem::remove_all(path_ / entry);
   }
   // A standalone directory's cache holds the user's own choices.

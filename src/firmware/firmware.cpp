@@ -37,6 +37,7 @@ Firmware read_firmware(ByteSpan bytes) {
               runner::kProtocolVersion);
   }
   firmware.settings = recall_settings(texts);
+  firmware.memory_mode = texts["memory mode"];
   return firmware;
 }
 
@@ -50,7 +51,17 @@ void measure(Firmware& firmware) {
       data + span("ptekit_bss_start", "ptekit_runner_bss") + span("ptekit_library_bss", "ptekit_bss_end");
   firmware.stack_bytes = read_at<uint32_t>(firmware.bytes, link_settings_offset(elf), "the stack bound");
   firmware.arena_bytes = read_at<uint32_t>(firmware.bytes, link_settings_offset(elf) + 4, "the arena's size");
+  firmware.npu_scratch_bytes = section_size(elf, ".npu_scratch");
+  firmware.fast_scratch_bytes = section_size(elf, ".fast_scratch");
+  firmware.image_address = address_of(elf, "ptekit_image_start");
   for (const BoardMemory& memory : board.memories) {
+    for (const std::string name : {"image", "npu_scratch", "fast_scratch", "arena"}) {
+      const ElfSection* section = elf.find_section("." + name);
+      if (section == nullptr || section->size == 0 || !memory.holds(section->address)) continue;
+      const bool is_arena = name == "arena";  // whose section also holds the runner's guards
+      firmware.regions.push_back({name, memory.name, section->address + (is_arena ? runner::kGuardBytes : 0),
+                                  is_arena ? firmware.arena_bytes : section->size});
+    }
     uint64_t used = address_of(elf, "ptekit_end_of_" + memory.name) - memory.address;
     if (memory.name == board.data_memory) used += firmware.stack_bytes + 2 * runner::kGuardBytes;
     if (used > 0) firmware.memories.push_back({memory.name, used, capacity_of(memory, firmware.settings)});
@@ -62,12 +73,16 @@ void measure(Firmware& firmware) {
 Firmware finish_firmware(ByteSpan linked) {
   Firmware firmware = read_firmware(linked);
   audit_instructions(firmware.elf, firmware.settings.target);
-  const uint32_t bound = stack_bound(firmware.elf, {"ptekit_run", "ptekit_start", "ptekit_step"});
+  // The NPU's interrupt is handled on another stack, but the core first pushes its registers on this one.
+  constexpr uint32_t kLargestExceptionFrame = 112;
+  const bool has_npu = firmware.elf.find_symbol("ptekit_npu_link_settings") != nullptr;
+  const uint32_t bound =
+      stack_bound(firmware.elf, {"ptekit_run", "ptekit_start", "ptekit_step"}) + (has_npu ? kLargestExceptionFrame : 0);
   const uint64_t offset = link_settings_offset(firmware.elf);
   slice(firmware.bytes, offset, sizeof bound, "the stack bound");
   std::memcpy(&firmware.bytes[offset], &bound, sizeof bound);
   measure(firmware);
-  check_fit(firmware.memories, firmware.settings.board);
+  check_fit(firmware.memories, firmware.settings);
   return firmware;
 }
 

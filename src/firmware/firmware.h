@@ -6,20 +6,33 @@
 
 namespace ptekit {
 
+struct RegionUse {
+  std::string name;  // "image", "arena", "npu_scratch" or "fast_scratch", as its section is named
+  std::string memory;
+  uint32_t address = 0;
+  uint32_t bytes = 0;
+};
+
 struct Firmware {
   Path path;
   Path image_path;  // of an image that is placed at an address
   Bytes bytes;
   ElfFile elf;
   BuildSettings settings;
+  std::string memory_mode;  // that it is laid out for, or "none"
 
   uint32_t code_bytes = 0;  // of the runtime, the kernels and their library routines
   uint32_t arena_bytes = 0;
+  uint32_t npu_scratch_bytes = 0;
+  uint32_t fast_scratch_bytes = 0;
   uint32_t stack_bytes = 0;
   uint32_t static_bytes = 0;
   std::vector<MemoryUse> memories;  // those in use, by the runner too
+  std::vector<RegionUse> regions;
+  uint32_t image_address = 0;
 
-  uint64_t ram_bytes() const { return uint64_t{arena_bytes} + stack_bytes + static_bytes; }
+  uint64_t working_bytes() const { return uint64_t{arena_bytes} + npu_scratch_bytes + fast_scratch_bytes; }
+  uint64_t ram_bytes() const { return working_bytes() + stack_bytes + static_bytes; }
 };
 
 // The section in which an ELF records its SettingTexts.

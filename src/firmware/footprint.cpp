@@ -63,7 +63,7 @@ std::vector<CodeSize> list_code(const CompiledModel& model, const Firmware& firm
 Footprint measure_footprint(const CompiledModel& model, const Firmware& firmware) {
   return {.code_bytes = firmware.code_bytes,
           .image_bytes = model.image.size(),
-          .arena_bytes = firmware.arena_bytes,
+          .arena_bytes = firmware.working_bytes(),
           .stack_bytes = firmware.stack_bytes,
           .static_bytes = firmware.static_bytes,
           .code = list_code(model, firmware),
@@ -75,7 +75,7 @@ Footprint estimate_footprint(const CompiledModel& model, const Target& target) {
           .code_bytes =
               kRuntimeCode + kCodePerKernel * model.kernels.size() + (target.fpu == Fpu::Absent ? kSoftFloatCode : 0),
           .image_bytes = model.image.size(),
-          .arena_bytes = arena_bytes(model),
+          .arena_bytes = working_bytes(model),
           .stack_bytes = kTypicalStack,
           .static_bytes = kRuntimeData};
 }
@@ -83,7 +83,7 @@ Footprint estimate_footprint(const CompiledModel& model, const Target& target) {
 void place_estimate(Footprint& footprint, const CompiledModel& model, const BuildSettings& settings) {
   footprint.memories = predict_memory_use(model, footprint.code_bytes + kRunnerCode,
                                           footprint.stack_bytes + footprint.static_bytes + kRunnerData, settings);
-  check_fit(footprint.memories, settings.board);
+  check_fit(footprint.memories, settings);
 }
 
 }  // namespace ptekit

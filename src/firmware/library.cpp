@@ -134,6 +134,7 @@ FileSet generate_library(const CompiledModel& model, const std::string& name, Im
   for (const auto& entry : std::filesystem::directory_iterator(device / "runtime")) {
     if (entry.path().extension() == ".cpp") add_device_file(device, "runtime" / entry.path().filename(), files);
   }
+  if (model.npu) add_device_file(device, "ethosu/driver.cpp", files);
   for (const Kernel& kernel : model.kernels) {
     add_device_file(device, kernel.header, files);
     files[kernel_file(kernel)] = kernel.source();

@@ -31,6 +31,45 @@ std::string describe_ports(std::string_view side, const std::vector<Port>& ports
   return text;
 }
 
+std::string init_function(const std::string& name, const std::string& upper) {
+  return fmt::format(
+      R"(/* Both memories have the sizes above and are aligned to PTEKIT_ALIGNMENT. One of size 0 may be NULL. */
+static inline ptekit_status {0}_init(ptekit_model* handle, void* arena, void* state) {{
+  const ptekit_config config = {{
+      {0}_image, {0}_kernels, {0}_kernel_count,
+      {{{{arena, {1}_ARENA_SIZE}}, {{state, {1}_STATE_SIZE}}, {{NULL, 0}}, {{NULL, 0}}}}, NULL}};
+  return ptekit_init(handle, &config);
+}}
+)",
+      name, upper);
+}
+
+std::string npu_sizes(const CompiledModel& model, const std::string& upper) {
+  return fmt::format("#define {0}_NPU_SCRATCH_SIZE {1}\n#define {0}_FAST_SCRATCH_SIZE {2}\n", upper,
+                     model.region_bytes[PTEKIT_NPU_SCRATCH], model.region_bytes[PTEKIT_FAST_SCRATCH]);
+}
+
+std::string npu_init_function(const NpuSetup& npu, const std::string& name, const std::string& upper) {
+  constexpr std::array<std::string_view, 3> kPlaces = {
+      "the image in external memory, and the scratch in SRAM", "the image and the scratch in SRAM",
+      "the image and the scratch in external memory, and the fast scratch in SRAM"};
+  return fmt::format(R"(/* The model is compiled for an {2} and {3}, so put
+ * {4}.
+ *
+ * The memories have the sizes above. The arena and the state are aligned to PTEKIT_ALIGNMENT, and the other two to
+ * PTEKIT_NPU_ALIGNMENT. One of size 0 may be NULL. */
+static inline ptekit_status {0}_init(ptekit_model* handle, void* arena, void* state,
+    ptekit_npu* npu, void* scratch, void* fast_scratch) {{
+  const ptekit_config config = {{
+      {0}_image, {0}_kernels, {0}_kernel_count,
+      {{{{arena, {1}_ARENA_SIZE}}, {{state, {1}_STATE_SIZE}},
+       {{scratch, {1}_NPU_SCRATCH_SIZE}}, {{fast_scratch, {1}_FAST_SCRATCH_SIZE}}}}, npu}};
+  return ptekit_init(handle, &config);
+}}
+)",
+                     name, upper, npu.npu, name_of(npu.mode), kPlaces.at(static_cast<size_t>(npu.mode.layout)));
+}
+
 }  // namespace
 
 std::string library_header(const CompiledModel& model, const std::string& name) {
@@ -46,7 +85,7 @@ std::string library_header(const CompiledModel& model, const std::string& name) 
 #ifndef PTEKIT_GENERATED_{1}_H
 #define PTEKIT_GENERATED_{1}_H
 
-#include "ptekit.h"
+#include "{6}"
 
 #ifdef __cplusplus
 extern "C" {{
@@ -55,19 +94,12 @@ extern "C" {{
 #define {1}_ARENA_SIZE {3}
 #define {1}_STATE_SIZE {4}
 #define {1}_IMAGE_SIZE {5}
-
+{7}
 extern const uint8_t {0}_image[{1}_IMAGE_SIZE];
 extern const ptekit_kernel {0}_kernels[];
 extern const size_t {0}_kernel_count;
 
-/* Both memories have the sizes above and are aligned to PTEKIT_ALIGNMENT. One of size 0 may be NULL. */
-static inline ptekit_status {0}_init(ptekit_model* handle, void* arena, void* state) {{
-  const ptekit_config config = {{
-      {0}_image, {0}_kernels, {0}_kernel_count,
-      {{{{arena, {1}_ARENA_SIZE}}, {{state, {1}_STATE_SIZE}}, {{NULL, 0}}, {{NULL, 0}}}}}};
-  return ptekit_init(handle, &config);
-}}
-
+{8}
 #ifdef __cplusplus
 }}
 #endif
@@ -75,7 +107,9 @@ static inline ptekit_status {0}_init(ptekit_model* handle, void* arena, void* st
 #endif
 )",
                      name, upper, entries, model.region_bytes[PTEKIT_ARENA], model.region_bytes[PTEKIT_STATE],
-                     model.image.size());
+                     model.image.size(), model.npu ? "ptekit_npu.h" : "ptekit.h",
+                     model.npu ? npu_sizes(model, upper) : "",
+                     model.npu ? npu_init_function(*model.npu, name, upper) : init_function(name, upper));
 }
 
 }  // namespace ptekit

@@ -17,7 +17,10 @@ SettingTexts describe(const BuildSettings& settings) {
           {"build type", settings.build_type},
           {"selected operators", operators.empty() ? "none" : join(operators, ",")},
           {"placement", settings.image_address ? fmt::format("{:#010x}", *settings.image_address) : "elf"},
-          {"trace", settings.trace ? "on" : "off"}};
+          {"trace", settings.trace ? "on" : "off"},
+          {"system config", settings.npu ? printable(settings.npu->system_config) : "none"},
+          {"memory mode", settings.npu ? name_of(settings.npu->mode) : "none"},
+          {"external weights", settings.external_weights ? "on" : "off"}};
 }
 
 BuildSettings recall_settings(const SettingTexts& texts) {
@@ -25,12 +28,14 @@ BuildSettings recall_settings(const SettingTexts& texts) {
     if (!texts.contains(name)) bad_input("its settings lack the {}; build it again", name);
     return texts.at(name);
   };
+  const Board board = load_board(value("board"));
   return {.target = parse_target(value("target"), value("float ABI")),
-          .board = load_board(value("board")),
+          .board = texts.contains("relinked on") ? as_qemu_has_it(board) : board,
           .toolchain = value("toolchain"),
           .build_type = value("build type"),
           .image_address = parse_size(value("placement")),
-          .trace = value("trace") == "on"};
+          .trace = value("trace") == "on",
+          .external_weights = value("external weights") == "on"};
 }
 
 std::string to_text(const SettingTexts& texts) {

@@ -1,4 +1,4 @@
-// What a firmware build depends on, apart from the model.
+// What a firmware build depends on, apart from the model's image and kernels.
 #pragma once
 
 #include <map>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/npu/setup.h"
 #include "target/board.h"
 
 namespace ptekit {
@@ -19,6 +20,9 @@ struct BuildSettings {
   std::optional<uint32_t> image_address;  // without one, the image is in the ELF
   uint32_t arena_size = 0;                // to reserve, if the model needs less
   bool trace = false;
+  uint32_t npu_scratch_size = 0;  // to reserve, if the model needs less
+  bool external_weights = false;  // although the memory mode is Sram_Only
+  std::optional<NpuSetup> npu;    // of the model
 };
 
 // Settings by name, as a build directory and an ELF record them.

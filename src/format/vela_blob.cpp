@@ -105,7 +105,7 @@ VelaSettings read_vela_settings(const Delegate& delegate) {
   std::erase(words, "");
   const std::string accelerator = flag_value(words, "--accelerator-config");
   return {accelerator.empty() ? declared_target : accelerator, flag_value(words, "--system-config"),
-          flag_value(words, "--memory-mode")};
+          flag_value(words, "--memory-mode"), parse_size(flag_value(words, "--arena-cache-size"))};
 }
 
 }  // namespace ptekit

@@ -49,6 +49,7 @@ struct VelaSettings {
   std::string target;  // "ethos-u55-128"
   std::string system_config;
   std::string memory_mode;
+  std::optional<uint64_t> cache_bytes;  // overrides the memory mode's size of the fast scratch
 };
 
 VelaSettings read_vela_settings(const Delegate& delegate);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "firmware/toolchain.h"
 #include "report/json.h"
+#include "report/npu_view.h"
 #include "report/table.h"
 
 namespace ptekit {
@@ -36,6 +37,11 @@ std::string library_report_text(const LibraryReport& report, const Style& style)
   table.add({"image", with_commas(report.model.image.size()) + " bytes"});
   table.add({"arena", with_commas(report.model.region_bytes[PTEKIT_ARENA]) + " bytes"});
   table.add({"state", with_commas(report.model.region_bytes[PTEKIT_STATE]) + " bytes"});
+  if (report.model.npu) {
+    table.add({"NPU scratch", with_commas(report.model.region_bytes[PTEKIT_NPU_SCRATCH]) + " bytes"});
+    table.add({"fast scratch", with_commas(report.model.region_bytes[PTEKIT_FAST_SCRATCH]) + " bytes"});
+    add_npu_setup(table, *report.model.npu);
+  }
   table.add({"kernels", with_commas(report.model.kernels.size())});
   if (!report.target.is_host()) table.add({"compile with", join(target_flags(report.target), " ")});
   return fmt::format("{} {} for {}\n{}", style.good("GENERATED"), counted(report.files.size(), "file"),
@@ -50,6 +56,7 @@ std::string library_report_json(const LibraryReport& report) {
   json["folder"] = report.folder.string();
   json["flash"] = {{"model", model.image.size()}};
   json["regions"] = {{"arena", model.region_bytes[PTEKIT_ARENA]}, {"state", model.region_bytes[PTEKIT_STATE]}};
+  json["npu"] = npu_json(model);
   json["entries"] = json_list(model.entries, [](const CompiledEntry& entry) {
     return Json{{"method", entry.method},
                 {"inputs", library_ports_json(entry.inputs)},
@@ -79,9 +86,13 @@ std::string targets_report_text(const std::vector<Board>& boards, const Style& s
                core.fpu != Fpu::Absent ? precision_of(core.fpu) : "", core.helium != Helium::Absent ? "yes" : "",
                join(suffixes_of(core), " ")});
   }
+  Table npus({left("NPU target"), left("core"), left("board")});
+  for (const std::string_view npu : all_npus()) {
+    npus.add({std::string(npu), std::string(usual_core_of(npu)), default_board_of(parse_target(npu))});
+  }
   Table table({left("board"), left("core"), left("summary")});
   for (const Board& board : boards) table.add({board.name, board.target.name(), board.summary});
-  return cores.render(style) + "\n" + table.render(style);
+  return cores.render(style) + "\n" + npus.render(style) + "\n" + table.render(style);
 }
 
 std::string targets_report_json(const std::vector<Board>& boards) {
@@ -93,6 +104,9 @@ std::string targets_report_json(const std::vector<Board>& boards) {
                 {"fpu", precision_of(core.fpu)},
                 {"helium", core.helium != Helium::Absent},
                 {"suffixes", suffixes_of(core)}};
+  });
+  json["npus"] = json_list(all_npus(), [](std::string_view npu) {
+    return Json{{"name", npu}, {"core", usual_core_of(npu)}, {"board", default_board_of(parse_target(npu))}};
   });
   json["boards"] = json_list(boards, [](const Board& board) {
     const Json memories = json_list(board.memories, [](const BoardMemory& memory) {

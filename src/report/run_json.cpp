@@ -1,5 +1,6 @@
 #include "report/export_report.h"
 #include "report/json.h"
+#include "report/npu_view.h"
 #include "report/run_report.h"
 
 namespace ptekit {
@@ -32,6 +33,7 @@ Json checked_call_json(const CompiledEntry& entry, const CheckedCall& call) {
                                               : "fail"},
           {"instructions", or_null(call.result.instructions)},
           {"stack_used", or_null(call.result.stack_used)},
+          {"npu", npu_work_json(call.result.npu)},
           {"outputs", outputs}};
 }
 
@@ -56,11 +58,13 @@ Json traced_steps_json(const CompiledEntry& entry, const CallResult& result) {
 void add_firmware_json(Json& json, const Firmware& firmware) {
   json["elf"] = firmware.path.string();
   json["flash"]["code"] = firmware.code_bytes;
-  json["ram"] = {{"arena", firmware.arena_bytes},
+  json["ram"] = {{"arena", firmware.working_bytes()},
                  {"stack", firmware.stack_bytes},
                  {"static", firmware.static_bytes},
                  {"total", firmware.ram_bytes()}};
   json["board"] = firmware.settings.board.name;
+  json["relinked_on"] = firmware.settings.board.is_relinked ? Json(firmware.settings.board.qemu_stand_in) : Json();
+  json["regions"] = regions_json(firmware);
   json["float_abi"] = name_of(firmware.settings.target.float_abi);
   json["toolchain"] = firmware.settings.toolchain;
   json["build_type"] = firmware.settings.build_type;
@@ -81,9 +85,11 @@ std::string run_report_json(const RunReport& report) {
   json["elf"] = nullptr;
   json["instructions"] = report.calls.empty() ? Json() : or_null(report.calls.back().result.instructions);
   json["flash"] = {{"code", 0}, {"model", model.image.size()}};
-  json["ram"] = {{"arena", arena_bytes(model)}, {"stack", 0}, {"static", 0}, {"total", arena_bytes(model)}};
+  json["ram"] = {{"arena", working_bytes(model)}, {"stack", 0}, {"static", 0}, {"total", working_bytes(model)}};
   if (report.firmware) add_firmware_json(json, *report.firmware);
   if (report.exported) json["export"] = export_json(*report.exported);
+  json["sim"] = report.sim.empty() ? Json() : Json(report.sim);
+  json["npu"] = npu_json(model);
   json["kernels"] = json_list(model.kernels, [](const Kernel& kernel) { return kernel.name; });
   json["calls"] = json_list(
       report.calls, [&](const CheckedCall& call) { return checked_call_json(model.entries[call.entry], call); });

@@ -16,6 +16,7 @@ struct RunReport {
   std::vector<CheckedCall> calls;    // none for a build
   InputSource source = InputSource::Files;
   std::optional<Exported> exported;  // if the model came from PyTorch
+  std::string sim;                   // "qemu", "host" or "fvp"; empty for a build
 
   // "built", "ran", "pass" or "fail".
   std::string_view status() const;

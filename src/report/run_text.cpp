@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "report/npu_view.h"
 #include "report/run_report.h"
 #include "report/table.h"
 
@@ -75,8 +76,12 @@ void add_sizes(Table& table, const Firmware& firmware, const RunReport& report) 
   table.add({"flash", fmt::format("{} bytes: code {}, model {}", with_commas(firmware.code_bytes + image),
                                   with_commas(firmware.code_bytes), with_commas(image))});
   table.add({"RAM", fmt::format("{} bytes: arena {}, stack {}, static {}", with_commas(firmware.ram_bytes()),
-                                with_commas(firmware.arena_bytes), with_commas(firmware.stack_bytes),
+                                with_commas(firmware.working_bytes()), with_commas(firmware.stack_bytes),
                                 with_commas(firmware.static_bytes))});
+  if (const Board& board = firmware.settings.board; board.is_relinked) {
+    table.add({"map", fmt::format("relinked on the map of {} for QEMU, within the limits of {}", board.qemu_stand_in,
+                                  board.name)});
+  }
   table.add({"ELF", short_path(firmware.path)});
   if (!firmware.image_path.empty()) {
     table.add(
@@ -121,6 +126,9 @@ std::string run_report_text(const RunReport& report, const Style& style) {
   if (report.firmware) {
     const BuildSettings& settings = report.firmware->settings;
     text += printable(fmt::format(" ({}, {}, {})", settings.board.name, settings.toolchain, settings.build_type));
+    if (report.sim == "fvp") text += " in Arm's FVP";
+  } else if (report.model.npu) {
+    text += " (host)";
   }
 
   Table table({left(), left()});
@@ -128,13 +136,16 @@ std::string run_report_text(const RunReport& report, const Style& style) {
   add_outputs(table, report);
   if (last != nullptr && last->result.instructions)
     table.add({"instructions", with_commas(*last->result.instructions)});
+  if (last != nullptr && last->result.npu) add_npu_work(table, *last->result.npu);
+  if (report.model.npu) add_npu_setup(table, *report.model.npu);
   if (report.firmware) {
     add_sizes(table, *report.firmware, report);
   } else {
     table.add({"model", with_commas(report.model.image.size()) + " bytes"});
-    table.add({"arena", with_commas(arena_bytes(report.model)) + " bytes"});
+    table.add({"arena", with_commas(working_bytes(report.model)) + " bytes"});
   }
   text += "\n" + table.render(style, 2);
+  if (last == nullptr && report.firmware && report.model.npu) text += "\n" + region_table(*report.firmware, style);
   return last == nullptr && report.firmware ? text + memory_table(*report.firmware, style) : text;
 }
 

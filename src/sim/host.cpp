@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/npu/native.h"
+
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
 #else
@@ -49,26 +51,37 @@ void require_ok(ptekit_status status) {
   if (status != PTEKIT_OK) fail(ExitCode::Faulted, "the runtime refused the image: {}", ptekit_status_text(status));
 }
 
+BuildSettings usual_settings(const NpuSetup& npu) {
+  const Target target = parse_target(npu.npu);
+  return {.target = target, .board = load_board(default_board_of(target))};
+}
+
 class HostRun {
  public:
-  HostRun(const CompiledModel& compiled, Seconds timeout)
+  HostRun(const CompiledModel& compiled, Seconds timeout, const BuildSettings* settings)
       : compiled_(compiled),
         timeout_(timeout),
         arena_(compiled.region_bytes[PTEKIT_ARENA]),
-        state_(compiled.region_bytes[PTEKIT_STATE]) {
+        state_(compiled.region_bytes[PTEKIT_STATE]),
+        scratch_(compiled.region_bytes[PTEKIT_NPU_SCRATCH]),
+        fast_scratch_(compiled.region_bytes[PTEKIT_FAST_SCRATCH]) {
     for (const Kernel& kernel : compiled.kernels) {
       if (kernel.native == nullptr) unsupported("the kernel {} cannot run on the host", kernel.name);
       kernels_.push_back({kernel.id(), kernel.native});
     }
-    const ptekit_config config = {
-        compiled.image.data(), kernels_.data(), kernels_.size(), {arena_.memory(), state_.memory()}};
+    ptekit_config config = {compiled.image.data(),
+                            kernels_.data(),
+                            kernels_.size(),
+                            {arena_.memory(), state_.memory(), scratch_.memory(), fast_scratch_.memory()}};
+    if (compiled.npu) npu_.emplace(compiled, settings != nullptr ? *settings : usual_settings(*compiled.npu), config);
     require_ok(ptekit_init(&model_, &config));
   }
 
   CallResult make(const ModelCall& call, bool trace) {
     const CompiledEntry& entry = compiled_.entries.at(call.entry);
     ptekit_tensor tensor;
-    arena_.fill();
+    for (GuardedRegion* region : {&arena_, &scratch_, &fast_scratch_}) region->fill();
+    const size_t jobs_before = npu_ ? npu_->work().size() : 0;
     for (size_t i = 0; i < call.inputs.size(); ++i) {
       require_ok(ptekit_input(&model_, call.entry, i, &tensor));
       std::ranges::copy(slice(call.inputs[i].data, 0, tensor.bytes, "an input"), static_cast<uint8_t*>(tensor.data));
@@ -83,6 +96,8 @@ class HostRun {
     }
     if (!arena_.guards_are_whole()) fail_on_guard(runner::kArenaGuard);
     if (!state_.guards_are_whole()) fail_on_guard(runner::kStateGuard);
+    if (!scratch_.guards_are_whole()) fail_on_guard(runner::kNpuScratchGuard);
+    if (npu_) result.npu = total_of(std::span(npu_->work()).subspan(jobs_before));
 
     for (size_t i = 0; i < entry.outputs.size(); ++i) {
       require_ok(ptekit_output(&model_, call.entry, i, &tensor));
@@ -98,6 +113,9 @@ class HostRun {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   GuardedRegion arena_;
   GuardedRegion state_;
+  GuardedRegion scratch_;
+  GuardedRegion fast_scratch_;
+  std::optional<NativeNpu> npu_;
   std::vector<ptekit_kernel> kernels_;
   ptekit_model model_{};
 };
@@ -105,8 +123,8 @@ class HostRun {
 }  // namespace
 
 std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<ModelCall>& calls, Seconds timeout,
-                                    bool trace) {
-  HostRun run(model, timeout);
+                                    bool trace, const BuildSettings* settings) {
+  HostRun run(model, timeout, settings);
   std::vector<CallResult> results;
   results.reserve(calls.size());
   for (const ModelCall& call : calls) results.push_back(run.make(call, trace));

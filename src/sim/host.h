@@ -1,13 +1,17 @@
 // Runs an image natively, through the same runtime and C API as the device.
 #pragma once
 
+#include "firmware/settings.h"
 #include "sim/run.h"
 
 namespace ptekit {
 
 // The model must be compiled for the default Features. It touches no file, so a fuzzer can call it. Throws Faulted if
 // a step fails, writes outside a region or ends after the timeout.
+//
+// A model with an NPU is held to the memories of the board in `settings`, or without them of the NPU's usual board.
 std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<ModelCall>& calls,
-                                    Seconds timeout = kDefaultTimeout, bool trace = false);
+                                    Seconds timeout = kDefaultTimeout, bool trace = false,
+                                    const BuildSettings* settings = nullptr);
 
 }  // namespace ptekit

@@ -3,6 +3,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "firmware/toolchain.h"
+#include "sim/job.h"
+#include "sim/npu/bridge.h"
 #include "sim/results.h"
 
 namespace ptekit {
@@ -10,19 +12,12 @@ namespace {
 
 constexpr int kTimeShift = 7;  // an instruction takes 2^7 ns
 
-Bytes encode_job(const std::vector<ModelCall>& calls) {
-  Bytes job;
-  append_value(job, static_cast<uint32_t>(calls.size()));
-  for (const ModelCall& call : calls) {
-    append_value(job, call.entry);
-    for (const Array& input : call.inputs) append(job, input.data);
-  }
-  return job;
-}
-
 }  // namespace
 
 std::vector<std::string> plain_qemu_command(const Board& board, const Path& elf) {
+  if (!board.qemu_stand_in.empty() && !board.is_relinked) {
+    bad_input("the firmware is linked for {}, which QEMU lacks; build it with --sim qemu", printable(board.name));
+  }
   if (board.qemu_machine.empty()) {
     unsupported("the board {} names no QEMU machine, so it can be built for but not run", printable(board.name));
   }
@@ -41,13 +36,10 @@ std::vector<std::string> plain_qemu_command(const Board& board, const Path& elf)
 
 std::vector<CallResult> run_on_qemu(const Firmware& firmware, const CompiledModel& model,
                                     const std::vector<ModelCall>& calls, Seconds timeout) {
-  // QEMU works on private copies, under names that need no quoting.
   const BuildSettings& settings = firmware.settings;
-  std::vector<std::string> command = plain_qemu_command(settings.board, "runner.elf");
+  std::vector<std::string> command = plain_qemu_command(settings.board, kRunnerCopy);
   const TemporaryFolder folder;
-  write_file(folder.path() / "runner.elf", firmware.bytes);
-  write_file(folder.path() / runner::kJobFile, encode_job(calls));
-  write_file(folder.path() / runner::kResultFile, {});
+  write_job_files(folder.path(), firmware, model, calls);
   command.insert(command.end(), {"-semihosting-config", fmt::format("target=native,arg={}", runner::kJobCommand)});
   std::optional<double> ticks_per_instruction;
   if (settings.board.counter) {
@@ -55,16 +47,19 @@ std::vector<CallResult> run_on_qemu(const Firmware& firmware, const CompiledMode
     ticks_per_instruction = settings.board.counter->hertz * 1e-9 * (1 << kTimeShift);
   }
   if (settings.image_address) {
-    check_image_fits(model.image.size(), settings);
-    write_file(folder.path() / "image.bin", model.image);
-    command.insert(command.end(),
-                   {"-device", fmt::format("loader,file=image.bin,addr={:#x},force-raw=on", *settings.image_address)});
+    command.insert(command.end(), {"-device", fmt::format("loader,file={},addr={:#x},force-raw=on", kImageCopy,
+                                                          *settings.image_address)});
   }
 
-  const ProcessResult process = run_process(command, {.folder = folder.path(), .timeout = timeout});
+  const ProcessOptions options{.folder = folder.path(), .timeout = timeout};
+  std::optional<NpuBridge> bridge;
+  if (model.npu) bridge.emplace(firmware, model, folder.path());
+  const ProcessResult process =
+      bridge ? bridge->run(command, options, [&] { bridge->relay("c"); }) : run_process(command, options);
   if (process.timed_out) fail_on_timeout(timeout);
   const std::optional<std::vector<CallResult>> results =
-      read_results(read_file(folder.path() / runner::kResultFile).bytes, firmware, model, calls, ticks_per_instruction);
+      read_results(read_file(folder.path() / runner::kResultFile).bytes, firmware, model, calls, ticks_per_instruction,
+                   bridge ? std::span(bridge->work()) : std::span<const NpuWork>());
   if (!results || !process.succeeded()) {
     fail(ExitCode::Faulted, "the firmware gave no verdict, and QEMU ended with code {}\n{}", process.exit_code,
          trim(process.output + process.errors));

@@ -38,7 +38,11 @@ std::string describe_fault(const runner::Record& fault) {
 
 [[noreturn]] void fail_on_refusal(ptekit_status status, const Firmware& firmware, const CompiledModel& model) {
   std::string detail;
-  if (status == PTEKIT_REGION_TOO_SMALL) {
+  if (status == PTEKIT_REGION_TOO_SMALL && firmware.npu_scratch_bytes < model.region_bytes[PTEKIT_NPU_SCRATCH]) {
+    detail = fmt::format(
+        " (its NPU scratch has {} bytes, and the model needs {}); build it with a larger --npu-scratch-size",
+        with_commas(firmware.npu_scratch_bytes), with_commas(model.region_bytes[PTEKIT_NPU_SCRATCH]));
+  } else if (status == PTEKIT_REGION_TOO_SMALL) {
     detail = fmt::format(" (it has {} bytes, and the model needs {}); build it with a larger --arena-size",
                          with_commas(firmware.arena_bytes), with_commas(arena_bytes(model)));
   } else if (status == PTEKIT_KERNEL_MISSING) {
@@ -72,7 +76,8 @@ void add_count(std::optional<uint64_t>& sum, std::optional<uint64_t> count) {
 
 std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firmware& firmware,
                                                     const CompiledModel& model, const std::vector<ModelCall>& calls,
-                                                    std::optional<double> ticks_per_instruction) {
+                                                    std::optional<double> ticks_per_instruction,
+                                                    std::span<const NpuWork> npu_jobs) {
   uint64_t overhead = 0;
   const auto instructions = [&](uint64_t ticks) -> std::optional<uint64_t> {
     if (!ticks_per_instruction) return std::nullopt;
@@ -93,6 +98,10 @@ std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firm
       ++current.steps[record.step].runs;
       add_count(current.steps[record.step].instructions, instructions(record.ticks));
       add_count(current.instructions, instructions(record.ticks));
+    } else if (record.kind == runner::kNpuJobs) {
+      if (npu_jobs.empty() || record.code > npu_jobs.size()) continue;
+      current.npu = total_of(npu_jobs.first(record.code));
+      npu_jobs = npu_jobs.subspan(record.code);
     } else if (record.kind == runner::kCall && !all_made) {
       if (!firmware.settings.trace) current.instructions = instructions(record.ticks);
       current.stack_used = record.code;

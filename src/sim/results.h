@@ -7,8 +7,10 @@
 namespace ptekit {
 
 // Throws for a record that tells of a failure. Returns nothing if the records stop short of the runner's end.
+// `npu_jobs` is what the NPU model did, in order, if it took part.
 std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firmware& firmware,
                                                     const CompiledModel& model, const std::vector<ModelCall>& calls,
-                                                    std::optional<double> ticks_per_instruction);
+                                                    std::optional<double> ticks_per_instruction,
+                                                    std::span<const NpuWork> npu_jobs = {});
 
 }  // namespace ptekit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 
 #include "base/error.h"
 #include "firmware/cases.h"
@@ -17,11 +18,28 @@ struct StepCost {
   std::optional<uint64_t> instructions;
 };
 
+// What the NPU model counted. It knows nothing of time.
+struct NpuWork {
+  struct Traffic {
+    uint64_t read = 0;
+    uint64_t written = 0;
+  };
+
+  uint64_t jobs = 0;
+  uint64_t operations = 0;
+  uint64_t dma_transfers = 0;
+  uint64_t macs = 0;
+  std::map<std::string, Traffic> traffic;  // bytes, by the board's memory
+};
+
+NpuWork total_of(std::span<const NpuWork> parts);
+
 struct CallResult {
   std::vector<Array> outputs;
   std::optional<uint64_t> instructions;
   std::optional<uint32_t> stack_used;
   std::vector<StepCost> steps;  // of a traced run, one for each of the entry point's steps
+  std::optional<NpuWork> npu;
 };
 
 // "step 3 (aten::add.out, kernel scalar::add)"

@@ -15,8 +15,10 @@ struct BoardMemory {
   uint64_t address = 0;
   uint64_t size = 0;
   bool writable = true;
+  std::optional<uint32_t> qemu_address;  // where it lies on the stand-in, if elsewhere
 
   uint64_t end() const { return address + size; }
+  bool holds(uint64_t place) const { return place >= address && place < end(); }
 };
 
 // A 64-bit counter that runs at a fixed rate once 1 is written to `control`.
@@ -24,6 +26,24 @@ struct BoardCounter {
   uint32_t control = 0;
   uint32_t value = 0;
   uint32_t hertz = 0;
+};
+
+// An Ethos-U has two ports. Each reaches only the memories that are named here.
+struct BoardNpu {
+  std::vector<std::string> families;  // that the board can be fitted with, such as "ethos-u55"
+  uint32_t registers = 0;
+  uint32_t interrupt = 0;
+  bool secure = true;
+  std::string sram;
+  uint64_t sram_limit = 0;            // of that memory, the bytes that firmware with an NPU may use
+  std::vector<std::string> external;  // in order of preference
+};
+
+// How Arm's Fixed Virtual Platform is started.
+struct BoardFvp {
+  std::vector<std::string> programs;  // one for each family of NPU; the first also serves without an NPU
+  std::string subsystem;              // starts the names of the core's and the NPU's parameters
+  std::vector<std::string> parameters;
 };
 
 struct Board {
@@ -34,6 +54,7 @@ struct Board {
   std::vector<BoardMemory> memories;
 
   // Names of memories. The model and the arena go in the first of theirs that has room.
+  std::string vector_memory;
   std::string code_memory;
   std::string data_memory;
   std::vector<std::string> model_memories;
@@ -41,7 +62,12 @@ struct Board {
 
   std::string qemu_machine;  // empty if QEMU cannot run it
   std::vector<std::string> qemu_properties;
+  std::string qemu_core;      // the path in QEMU's object tree of the device that takes interrupts
+  std::string qemu_stand_in;  // a shipped board on whose map QEMU runs this one's firmware
+  bool is_relinked = false;   // this is the result of as_qemu_has_it(), on that map
   std::optional<BoardCounter> counter;
+  std::optional<BoardNpu> npu;
+  std::optional<BoardFvp> fvp;
 
   const BoardMemory& memory(std::string_view memory_name) const;
 };
@@ -49,12 +75,17 @@ struct Board {
 // It runs code built for every core.
 inline constexpr std::string_view kDefaultBoard = "mps3-an547";
 
+std::string default_board_of(const Target& target);
+
 std::vector<std::string> shipped_board_names();
 
 // Takes a shipped board's name or a file's path. A mistake in the file is reported by key and line.
 Board load_board(const std::string& name);
 
-// Throws BadInput if the board's core lacks instructions that the target uses.
+// The board itself, or with a stand-in its own sizes and limits at that board's addresses.
+Board as_qemu_has_it(Board board);
+
+// Throws BadInput if the board's core lacks instructions that the target uses, or the board lacks its NPU.
 void check_board_runs(const Board& board, const Target& target);
 
 }  // namespace ptekit

@@ -25,18 +25,15 @@ constexpr std::array<Core, 12> kCores = {{
     {"host", Architecture::Host},
 }};
 
-constexpr std::array<std::string_view, 12> kAcceleratorTargets = {
-    "ethos-u55-32",  "ethos-u55-64",  "ethos-u55-128", "ethos-u55-256",  "ethos-u65-256",  "ethos-u65-512",
-    "ethos-u85-128", "ethos-u85-256", "ethos-u85-512", "ethos-u85-1024", "ethos-u85-2048", "vgf"};
-
 const Core& find_core(std::string_view name) {
   if (const auto* core = std::ranges::find(kCores, name, &Core::name); core != kCores.end()) return *core;
-  if (std::ranges::find(kAcceleratorTargets, name) != kAcceleratorTargets.end()) {
+  if (name == "vgf") {
     unsupported("the target {} is not supported; export the model for a Cortex-M core (see 'ptekit targets')", name);
   }
   std::vector<std::string_view> names;
   names.reserve(kCores.size());
   for (const Core& core : kCores) names.push_back(core.name);
+  names.insert(names.end(), all_npus().begin(), all_npus().end());
   bad_input("unknown target '{}'; the targets are {}", printable(name), join(names));
 }
 
@@ -96,7 +93,11 @@ std::string Target::suffixes() const {
   return text;
 }
 
-std::string Target::name() const { return std::string(core.name) + suffixes(); }
+std::string Target::name() const {
+  if (npu.empty()) return std::string(core.name) + suffixes();
+  if (is_host() || core.name == usual_core_of(npu)) return std::string(npu) + suffixes();
+  return fmt::format("{}{}+{}", core.name, suffixes(), npu);
+}
 
 Features Target::features() const {
   const bool thumb1 = core.architecture == Architecture::V6M || core.architecture == Architecture::V8MBaseline;
@@ -112,9 +113,18 @@ std::span<const Core> all_cores() { return kCores; }
 
 Target parse_target(std::string_view name, std::string_view float_abi) {
   if (name == "cortex-m0+") bad_input("write the target cortex-m0+ as cortex-m0plus");
-  const std::vector<std::string> parts = split(name, '+');
+  std::vector<std::string> parts = split(name, '+');
+  std::string_view npu;
+  if (const auto part = std::ranges::find_first_of(parts, all_npus()); part != parts.end()) {
+    npu = *std::ranges::find(all_npus(), *part);
+    if (part == parts.begin()) {
+      *part = usual_core_of(npu);
+    } else {
+      parts.erase(part);
+    }
+  }
   const Core& core = find_core(parts.empty() ? std::string() : parts[0]);
-  Target target{core, core.dsp, core.fpu, core.helium};
+  Target target{core, core.dsp, core.fpu, core.helium, FloatAbi::Soft, npu};
   for (size_t i = 1; i < parts.size(); ++i) apply_suffix(target, parts[i]);
   apply_float_abi(target, float_abi);
   return target;

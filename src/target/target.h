@@ -1,6 +1,7 @@
 // The processors that ptekit builds for.
 //
-// A target is a core, less the optional parts that a chip leaves out ("cortex-m33+nodsp"), and a float ABI.
+// A target is a core, less the optional parts that a chip leaves out ("cortex-m33+nodsp"), and a float ABI. An
+// NPU's name stands for that NPU beside its usual core, and can be added to any other: "cortex-m33+ethos-u55-128".
 #pragma once
 
 #include <span>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "target/features.h"
+#include "target/npu.h"
 
 namespace ptekit {
 
@@ -32,6 +34,7 @@ struct Target {
   Fpu fpu = Fpu::Absent;
   Helium helium = Helium::Absent;
   FloatAbi float_abi = FloatAbi::Soft;
+  std::string_view npu;  // one of all_npus(), or empty
 
   bool is_host() const { return core.architecture == Architecture::Host; }
 
@@ -48,7 +51,7 @@ inline constexpr std::string_view kDefaultTarget = "cortex-m55";
 std::span<const Core> all_cores();
 
 // An empty `float_abi` is "hard" where there are floating-point registers, else "soft".
-// Throws BadInput for an unknown name, and Unsupported for an NPU or VGF target.
+// Throws BadInput for an unknown name, and Unsupported for the VGF target.
 Target parse_target(std::string_view name, std::string_view float_abi = "");
 
 std::string_view name_of(Architecture architecture);

@@ -32,6 +32,11 @@ TEST(RunSh, AModelNameBringsTheDefaultTarget) {
   EXPECT_EQ(translated({"inspect", "--bundleio"}), "inspect --bundleio");
 }
 
+TEST(RunSh, AnExportedModelDecidesItsOwnNpu) {
+  EXPECT_EQ(translated({"--model_name=m.pte", "--memory_mode=Sram_Only", "--system_config=S", "--config="}),
+            "run m.pte --memory-mode=Sram_Only --system-config=S");
+}
+
 TEST(RunSh, NestedFlagsAreTakenApart) {
   const TranslatedArguments result = translate_run_sh({"run", "--aot_arm_compiler_flags=-q --calibration_data  samples",
                                                        "--extra_build_flags=-DET_ATOL=0.5 -DET_LOG_DUMP_INPUT=ON"});
@@ -43,8 +48,8 @@ TEST(RunSh, AFlagWithoutMeaningSaysSo) {
   for (const std::string flag : {"--no_delegate", "--qdq_fusion_op", "--specify_ethosu_scratch", "--model_explorer",
                                  "--perf_overlay", "--visualize_tosa", "--visualize_pte", "--scratch-dir=s",
                                  "--system_config=c", "--memory_mode=m", "--config=v.ini"}) {
-    const TranslatedArguments result = translate_run_sh({"run", flag});
-    EXPECT_THAT(result.arguments, ElementsAre("run"));
+    const TranslatedArguments result = translate_run_sh({"run", "--target=cortex-m4", flag});
+    EXPECT_THAT(result.arguments, ElementsAre("run", "--target=cortex-m4"));
     EXPECT_THAT(result.notes, ElementsAre(StartsWith(split(flag, '=')[0] + " has no meaning here: ")));
   }
 }

@@ -43,7 +43,7 @@ TEST(Target, RefusesWhatDoesNotExist) {
   EXPECT_TRUE(fails_with(ExitCode::BadInput, "+nomve", [] { parse_target("cortex-m55+nohelium"); }));
   EXPECT_TRUE(fails_with(ExitCode::BadInput, "has none", [] { parse_target("cortex-m3", "hard"); }));
   EXPECT_TRUE(fails_with(ExitCode::BadInput, "cortex-m3", [] { parse_target("cortex-m4+nodsp"); }));
-  EXPECT_TRUE(fails_with(ExitCode::Unsupported, "not supported", [] { parse_target("ethos-u55-128"); }));
+  EXPECT_TRUE(fails_with(ExitCode::BadInput, "ethos-u55-128", [] { parse_target("ethos-u55-512"); }));
   EXPECT_TRUE(fails_with(ExitCode::Unsupported, "not supported", [] { parse_target("vgf"); }));
 }
 

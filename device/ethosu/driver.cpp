@@ -1,0 +1,221 @@
+// Drives an Ethos-U through its registers.
+//
+// Between jobs the NPU may be powered off, and forgets everything. So each job resets it, sets up its ports, says where
+// the commands and the regions lie, and starts it. The NPU raises its interrupt when it stops, for whatever reason.
+#include "ethosu/processor.h"
+#include "ethosu/registers.h"
+#include "ptekit_npu.h"
+
+namespace ptekit::device::ethosu {
+namespace {
+
+enum Phase : uint32_t { kIdle, kWorking, kStopped };
+
+constexpr uint32_t kMostResetPolls = 100'000;
+
+uint32_t read(const ptekit_npu* npu, uint32_t offset) {
+  return Processor::read_register(npu->config->registers, offset);
+}
+
+void write(const ptekit_npu* npu, uint32_t offset, uint32_t value) {
+  Processor::write_register(npu->config->registers, offset, value);
+}
+
+bool has_flag(const ptekit_npu* npu, uint32_t flag) { return (npu->config->flags & flag) != 0; }
+bool has_timeout(const ptekit_npu* npu) { return npu->config->now != nullptr && npu->config->timeout != 0; }
+
+void allow_power_off(const ptekit_npu* npu) { write(npu, kCommand, kAllowClockOff | kAllowPowerOff); }
+
+ptekit_status reset(const ptekit_npu* npu) {
+  const uint32_t protection = (has_flag(npu, PTEKIT_NPU_UNPRIVILEGED) ? 0 : uint32_t{kPrivileged}) |
+                              (has_flag(npu, PTEKIT_NPU_NON_SECURE) ? uint32_t{kNonSecure} : 0);
+  write(npu, kReset, protection);
+  for (uint32_t polls = 0; (read(npu, kStatus) & kResetting) != 0; ++polls) {
+    if (polls == kMostResetPolls) return PTEKIT_NPU_NOT_RESET;
+  }
+  return (read(npu, kProtection) & (kPrivileged | kNonSecure)) == protection ? PTEKIT_OK : PTEKIT_NPU_NOT_RESET;
+}
+
+// As many transactions at once as the port can have, and on the U85 bursts of 256 bytes.
+uint32_t limits_of(const ptekit_npu* npu, uint32_t port) {
+  if (npu->config->axi_limits[port] != 0) return npu->config->axi_limits[port];
+  const Product product = product_of(npu->config_word);
+  if (product == Product::U55) return (32 - 1) << 16 | (16 - 1) << 24;
+  if (product == Product::U65) return (64 - 1) << 16 | (32 - 1) << 24;
+  return (port == PTEKIT_NPU_SRAM_PORT ? (12 - 1) | (16 - 1) << 8 : (64 - 1) | (32 - 1) << 8) | 2 << 16;
+}
+
+void set_up_ports(const ptekit_npu* npu) {
+  const bool is_u85 = product_of(npu->config_word) == Product::U85;
+  for (uint32_t setting = 0; setting < kAccessSettings; ++setting) {
+    const uint32_t port = setting / kFirstExternalSetting;
+    write(npu, kAccess + 4 * setting, is_u85 ? port * kExternalAttribute : limits_of(npu, port));
+  }
+  for (uint32_t port = 0; is_u85 && port < 2; ++port) write(npu, kPortLimits + 4 * port, limits_of(npu, port));
+}
+
+bool can_run(const ptekit_npu* npu, const ptekit_npu_job& job) {
+  constexpr uint32_t kProductVersionAndMacs = 0xf00000ff;
+  constexpr uint32_t kU85PortCounts = 0x700;
+  constexpr uint32_t kCustomDma = 1U << 27;
+  const uint32_t same = kProductVersionAndMacs | (product_of(job.config_word) == Product::U85 ? kU85PortCounts : 0) |
+                        (job.config_word & kCustomDma);
+  const auto major = [](uint32_t id) { return id >> 28; };
+  const auto minor = [](uint32_t id) { return id >> 20 & 0xff; };
+  return ((npu->config_word ^ job.config_word) & same) == 0 && major(npu->id_word) == major(job.id_word) &&
+         minor(npu->id_word) >= minor(job.id_word);
+}
+
+ptekit_status locate(const ptekit_npu* npu, const ptekit_memory& memory, bool is_written, ptekit_npu_place& place) {
+  const ptekit_npu_config& config = *npu->config;
+  const auto address = reinterpret_cast<uintptr_t>(memory.data);
+  place.address = memory.size > 0 ? address : 0;
+  place.port = address - config.sram_start < config.sram_size ? PTEKIT_NPU_SRAM_PORT : PTEKIT_NPU_EXTERNAL_PORT;
+  if (memory.size == 0) return PTEKIT_OK;
+  if (config.remap != nullptr) config.remap(config.context, memory.data, &place);
+
+  const bool shares_cache_line = is_written && !has_flag(npu, PTEKIT_NPU_COHERENT) && address % kCacheLineBytes != 0;
+  if (place.address % PTEKIT_ALIGNMENT != 0 || shares_cache_line) return PTEKIT_MISALIGNED;
+  const Product product = product_of(npu->config_word);
+  const auto high_word = static_cast<uint32_t>((place.address + memory.size - 1) >> 32);
+  const bool is_read_only = product == Product::U55 && place.port == PTEKIT_NPU_EXTERNAL_PORT;
+  const bool is_beyond = high_word >> (address_bits(product) - 32) != 0 || place.port > PTEKIT_NPU_EXTERNAL_PORT;
+  return is_beyond || (is_written && is_read_only) ? PTEKIT_NPU_UNREACHABLE : PTEKIT_OK;
+}
+
+void write_address(const ptekit_npu* npu, uint32_t offset, uint64_t address) {
+  write(npu, offset, static_cast<uint32_t>(address));
+  if (product_of(npu->config_word) != Product::U55) write(npu, offset + 4, static_cast<uint32_t>(address >> 32));
+}
+
+void flush(const ptekit_npu* npu, const ptekit_memory& memory) {
+  if (memory.size == 0 || has_flag(npu, PTEKIT_NPU_COHERENT)) return;
+  if (npu->config->flush != nullptr) return npu->config->flush(npu->config->context, memory.data, memory.size);
+  Processor::flush(memory.data, memory.size);
+}
+
+// Returns whether the job has stopped. An interrupt from before the job, or from the NPU's counters, changes nothing.
+bool take_interrupt(ptekit_npu* npu) {
+  if ((read(npu, kStatus) & kInterruptRaised) == 0) return false;
+  write(npu, kCommand, kClearInterrupt);
+  const uint32_t status = read(npu, kStatus);
+  if (npu->phase != kWorking || (status & (kRunning | kAnyError)) == kRunning) return false;
+  npu->status_register = status;
+  npu->phase = kStopped;
+  return true;
+}
+
+void end_job(ptekit_npu* npu) {
+  allow_power_off(npu);
+  // The core may have fetched lines of these on speculation while the NPU wrote them.
+  for (const ptekit_memory& memory : npu->written) flush(npu, memory);
+  Processor::barrier();
+  npu->owner = nullptr;
+  npu->phase = kIdle;
+}
+
+void wait(const ptekit_npu* npu) {
+  if (npu->config->wait != nullptr) return npu->config->wait(npu->config->context);
+  // Without a hook, it sleeps only if nothing but the interrupt can end the wait.
+  if (!has_flag(npu, PTEKIT_NPU_NO_INTERRUPT) && !has_timeout(npu)) Processor::sleep();
+}
+
+}  // namespace
+}  // namespace ptekit::device::ethosu
+
+ptekit_status ptekit_npu_init(ptekit_npu* npu, const ptekit_npu_config* config) {
+  using namespace ptekit::device::ethosu;
+  npu->status_register = 0;
+  npu->command_offset = 0;
+  npu->config = config;
+  npu->phase = kIdle;
+  npu->owner = nullptr;
+  npu->config_word = read(npu, kConfig);
+  npu->id_word = read(npu, kId);
+  if (npu->id_word == 0 || product_of(npu->config_word) > Product::U85) return PTEKIT_NO_NPU;
+  const ptekit_status status = reset(npu);
+  allow_power_off(npu);
+  return status;
+}
+
+ptekit_status ptekit_npu_start(ptekit_npu* npu, const ptekit_npu_job* job) {
+  using namespace ptekit::device::ethosu;
+  if (npu->phase != kIdle) return PTEKIT_NPU_BUSY;
+  if (!can_run(npu, *job)) return PTEKIT_OTHER_NPU;
+  ptekit_npu_place commands;
+  ptekit_npu_place regions[PTEKIT_JOB_REGION_COUNT];
+  ptekit_status status = locate(npu, job->commands, false, commands);
+  for (uint32_t region = 0; region < PTEKIT_JOB_REGION_COUNT && status == PTEKIT_OK; ++region) {
+    status = locate(npu, job->regions[region], region != PTEKIT_JOB_WEIGHTS, regions[region]);
+  }
+  if (status == PTEKIT_OK) status = reset(npu);
+  if (status != PTEKIT_OK) return status;
+
+  write(npu, kCommand, 0);  // keeps the clock and the power on
+  set_up_ports(npu);
+  flush(npu, job->commands);
+  write_address(npu, kQueueBase, commands.address);
+  write(npu, kQueueSize, job->commands.size);
+  write(npu, kQueueConfig, commands.port * kFirstExternalSetting);
+  uint32_t settings = 0;
+  for (uint32_t region = 0; region < PTEKIT_JOB_REGION_COUNT; ++region) {
+    flush(npu, job->regions[region]);
+    write_address(npu, kRegionBase + 8 * region, regions[region].address);
+    // Each setting has its own count of transactions, so regions that share a port take different ones.
+    settings |= (regions[region].port * kFirstExternalSetting + (region != PTEKIT_JOB_SCRATCH ? 1 : 0)) << 2 * region;
+    if (region != PTEKIT_JOB_WEIGHTS) npu->written[region - 1] = job->regions[region];
+  }
+  write(npu, kRegionConfig, settings);
+
+  if (has_timeout(npu)) npu->start_time = npu->config->now(npu->config->context);
+  npu->phase = kWorking;
+  Processor::barrier();
+  write(npu, kCommand, kStart);
+  return PTEKIT_OK;
+}
+
+void ptekit_npu_interrupt(ptekit_npu* npu) {
+  using namespace ptekit::device::ethosu;
+  if (!take_interrupt(npu)) return;
+  Processor::send_event();
+  if (npu->config->wake != nullptr) npu->config->wake(npu->config->context);
+}
+
+ptekit_status ptekit_npu_poll(ptekit_npu* npu) {
+  using namespace ptekit::device::ethosu;
+  if (npu->phase == kIdle) return PTEKIT_OK;
+  // The clock is read first, so that a thread that was held up does not take a finished job for a late one.
+  const ptekit_npu_config& config = *npu->config;
+  const bool is_late = has_timeout(npu) && config.now(config.context) - npu->start_time > config.timeout;
+  if (has_flag(npu, PTEKIT_NPU_NO_INTERRUPT)) take_interrupt(npu);
+  const bool has_stopped = npu->phase == kStopped;
+  if (!has_stopped && !is_late) return PTEKIT_NPU_BUSY;
+
+  if (!has_stopped) npu->status_register = read(npu, kStatus);
+  npu->command_offset = read(npu, kQueueRead);
+  if (has_stopped && (npu->status_register & (kEndReached | kAnyError)) == kEndReached) {
+    end_job(npu);
+    return PTEKIT_OK;
+  }
+  ptekit_npu_cancel(npu);
+  return has_stopped ? PTEKIT_NPU_FAULT : PTEKIT_NPU_TIMEOUT;
+}
+
+ptekit_status ptekit_npu_cancel(ptekit_npu* npu) {
+  using namespace ptekit::device::ethosu;
+  if (npu->phase == kIdle) return PTEKIT_OK;
+  const ptekit_status status = reset(npu);
+  end_job(npu);
+  return status;
+}
+
+ptekit_status ptekit_npu_run(ptekit_npu* npu, const ptekit_npu_job* job) {
+  const ptekit_npu_config& config = *npu->config;
+  if (config.lock != nullptr) config.lock(config.context);
+  ptekit_status status = ptekit_npu_start(npu, job);
+  if (status == PTEKIT_OK) {
+    while ((status = ptekit_npu_poll(npu)) == PTEKIT_NPU_BUSY) ptekit::device::ethosu::wait(npu);
+  }
+  if (config.unlock != nullptr) config.unlock(config.context);
+  return status;
+}

@@ -1,0 +1,44 @@
+// Decides which of a board's memories holds each part of a model. For an NPU, the memory mode says which port must
+// reach each part, and the board says which memories that port reaches.
+#pragma once
+
+#include "compile/compile.h"
+#include "firmware/settings.h"
+
+namespace ptekit {
+
+struct PlacedPart {
+  std::string memory;
+  uint64_t bytes = 0;
+};
+
+struct MemoryMap {
+  PlacedPart image;  // of no bytes if it is placed at an address
+  PlacedPart cases;
+  PlacedPart arena;  // with the state, but without the runner's guards
+  PlacedPart npu_scratch;
+  PlacedPart fast_scratch;
+};
+
+// Throws Unsupported with the part that does not fit, the shortfall and the way out.
+MemoryMap choose_memories(const CompiledModel& model, uint64_t case_bytes, const BuildSettings& settings);
+
+// The bytes of a memory that firmware may use: on a board's SRAM, fewer beside an NPU.
+uint64_t limit_of(const BoardMemory& memory, const BuildSettings& settings);
+
+// What the linker may fill: up to that limit, or the part below an image that is placed in the memory.
+uint64_t capacity_of(const BoardMemory& memory, const BuildSettings& settings);
+
+// The memory that holds the address of the settings. Throws BadInput if there is none.
+const BoardMemory& memory_of_image(const BuildSettings& settings);
+
+// Throws unless the model's image fits at the address of the settings, and an NPU can read it there.
+void check_image_fits(const CompiledModel& model, const BuildSettings& settings);
+
+// The arena and the state together.
+uint64_t arena_bytes(const CompiledModel& model);
+
+// With the NPU's two regions too, which is what reports call the arena.
+uint64_t working_bytes(const CompiledModel& model);
+
+}  // namespace ptekit

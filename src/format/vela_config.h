@@ -1,0 +1,21 @@
+// Vela's configuration files: .ini files in which a vendor describes its systems and memory modes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace ptekit {
+
+// Each area is the port that it lies on: "Axi0" is the SRAM port, and "Axi1" the external one.
+struct VelaMemoryMode {
+  std::string const_area = "Axi0";
+  std::string arena_area = "Axi0";
+  std::string cache_area = "Axi0";
+  std::optional<uint64_t> cache_bytes;
+};
+
+// Reads the section [Memory_Mode.<name>] and those that it inherits from. Throws BadInput.
+VelaMemoryMode read_vela_memory_mode(std::string_view config_text, const std::string& name);
+
+}  // namespace ptekit

@@ -1,0 +1,16 @@
+// The files through which any simulator gets the runner, and the runner its calls.
+#pragma once
+
+#include "firmware/firmware.h"
+#include "sim/run.h"
+
+namespace ptekit {
+
+// Private copies, under names that need no quoting.
+inline constexpr const char* kRunnerCopy = "runner.elf";
+inline constexpr const char* kImageCopy = "image.bin";  // only of an image that is placed at an address
+
+void write_job_files(const Path& folder, const Firmware& firmware, const CompiledModel& model,
+                     const std::vector<ModelCall>& calls);
+
+}  // namespace ptekit
