@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "compile/helium_twins.h"
 #include "compile/layout.h"
 #include "compile/ops/families.h"
 
@@ -43,7 +44,10 @@ std::vector<Kernel> selected_kernels(const std::vector<std::string>& names, cons
     for (const auto& [full_name, rule] : operator_table()) {
       if (full_name != name && !full_name.starts_with(name + ".")) continue;
       known = true;
-      for (Kernel& kernel : rule.kernels(features)) kernels.push_back(std::move(kernel));
+      for (const Kernel& kernel : rule.kernels(features)) {
+        kernels.push_back(kernel);
+        if (const auto twin = helium_twin(kernel, features)) kernels.push_back(*twin);
+      }
     }
     if (!known) {
       problems.add(Error(ExitCode::BadInput,

@@ -99,7 +99,7 @@ Program random_matrix_products(uint64_t seed) {
     const int64_t inputs = random.pick({random_channels(random), random.between(1, 700)});
     cases.linear(rows, inputs, random_channels(random));
   }
-  for (int i = 0; i < 6; ++i) cases.batch_matmul(1 + i % 3, 1 + i, random_channels(random), 7 - i);
+  for (int i = 0; i < 6; ++i) cases.batch_matmul(1 + i % 3, 1 + 3 * i, random_channels(random), 9 - i);
   return cases.program();
 }
 

@@ -45,9 +45,10 @@ std::vector<Program> single_cases(const Program& family) {
   return cases;
 }
 
-::testing::AssertionResult agrees_with_pytorch(const Program& program, const std::string& target) {
+::testing::AssertionResult agrees_with_pytorch(const Program& program, const std::string& target,
+                                               const std::string& toolchain) {
   try {
-    return gives_expected_results(program, target, is_close_element);
+    return gives_expected_results(program, target, is_close_element, toolchain);
   } catch (const Error& error) {
     return ::testing::AssertionFailure() << program.methods.front().name << ": " << error.what();
   }

@@ -14,6 +14,7 @@ Program read_family(const std::string& family);
 std::vector<Program> single_cases(const Program& family);
 
 // Floats may differ by a few roundings, and all else must be equal. The target may be "host".
-::testing::AssertionResult agrees_with_pytorch(const Program& program, const std::string& target);
+::testing::AssertionResult agrees_with_pytorch(const Program& program, const std::string& target,
+                                               const std::string& toolchain = "gcc");
 
 }  // namespace ptekit::testing

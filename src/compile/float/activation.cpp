@@ -1,5 +1,6 @@
 // Chooses the kernels for float activations and softmax.
 #include "compile/float/layers.h"
+#include "compile/helium_twins.h"
 #include "compile/math/lines.h"
 #include "kernels/scalar/lines.h"
 
@@ -24,7 +25,8 @@ Operand emit_float_softmax(Builder& builder, const Operand& x, size_t axis, bool
   device::LineParams params{};
   StepDraft step(params);
   set_lines(builder, step, params, output, x, axis, lines_are_in_order ? elementwise_rules(x, output) : ReadRules{});
-  builder.emit(float_softmax_kernel(logarithm), step);
+  const int64_t adjacent = lines_are_in_order && x.strides[axis] == 1 ? x.shape[axis] : 1;
+  builder.emit(widest_kernel(float_softmax_kernel(logarithm), builder.features(), adjacent), step);
   return output;
 }
 

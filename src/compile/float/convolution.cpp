@@ -1,5 +1,6 @@
 // Chooses the kernel for a float convolution.
 #include "compile/float/layers.h"
+#include "compile/helium_twins.h"
 #include "compile/layout.h"
 #include "kernels/scalar/float_conv.h"
 
@@ -35,7 +36,8 @@ Operand emit_scalar_float_conv(Builder& builder, const FloatConvolution& layer, 
   step.read(params.weights, dense(builder, layer.weights, {2, 3, 1, 0}));
   if (layer.bias) step.read(params.bias, contiguous(builder, *layer.bias));
   step.macs = narrow(pixels) * layer.weights.elements();
-  builder.emit(kernel, step);
+  const bool is_depthwise = kernel.name == float_depthwise_kernel().name;
+  builder.emit(widest_kernel(kernel, builder.features(), is_depthwise ? params.groups : params.group_outputs), step);
   return output;
 }
 

@@ -1,5 +1,6 @@
 // Chooses the kernel for a float matrix product.
 #include "compile/float/layers.h"
+#include "compile/helium_twins.h"
 #include "compile/layout.h"
 #include "kernels/scalar/float_matmul.h"
 
@@ -38,7 +39,7 @@ Operand emit_float_matmul(Builder& builder, const FloatMatmul& layer) {
   set_matrix(builder, step, params.right, layer.right);
   if (layer.bias) step.read(params.bias, contiguous(builder, *layer.bias));
   step.macs = output.elements() * params.depth;
-  builder.emit(tiled_matmul_kernel(layer.right.dtype), step);
+  builder.emit(widest_kernel(tiled_matmul_kernel(layer.right.dtype), builder.features(), params.columns), step);
   return output;
 }
 

@@ -1,5 +1,6 @@
 // Chooses the kernel for float pooling.
 #include "compile/float/layers.h"
+#include "compile/helium_twins.h"
 #include "compile/layout.h"
 #include "kernels/scalar/float_pool.h"
 
@@ -48,9 +49,9 @@ Operand emit_float_pooling(Builder& builder, const FloatPooling& layer) {
   step.read(
       params.input, input,
       {.lead = window_lead(params.window, params.channels * size_of(dtype), params.channels * size_of(type.dtype))});
-  builder.emit(
-      layer.kind == PoolingKind::Average ? float_average_pool_kernel(dtype) : float_max_pool_kernel(dtype, positions),
-      step);
+  const Kernel kernel =
+      layer.kind == PoolingKind::Average ? float_average_pool_kernel(dtype) : float_max_pool_kernel(dtype, positions);
+  builder.emit(widest_kernel(kernel, builder.features(), params.channels), step);
   return output;
 }
 

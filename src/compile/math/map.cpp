@@ -1,6 +1,7 @@
 #include "compile/math/map.h"
 
 #include "compile/fold.h"
+#include "compile/helium_twins.h"
 #include "compile/layout.h"
 
 namespace ptekit {
@@ -16,7 +17,9 @@ void emit_map_step(Builder& builder, const Kernel& kernel, const std::vector<Ope
   device::MapParams<kOperands> params{};
   StepDraft step(params);
   set_operands(builder, step, params, operands, rules);
-  builder.emit(kernel, step);
+  const auto has_no_gaps = [](int32_t bytes) { return bytes == 0 || bytes == sizeof(float); };
+  const int64_t adjacent = std::ranges::all_of(params.loops.row.steps, has_no_gaps) ? params.loops.row.count : 1;
+  builder.emit(widest_kernel(kernel, builder.features(), adjacent), step);
 }
 
 // The inputs have the overload's types.

@@ -1,6 +1,7 @@
 // cortex_m:: linear layers and batched matrix products.
 #include <algorithm>
 
+#include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
 #include "compile/layout.h"
 #include "compile/ops/families.h"
@@ -69,7 +70,8 @@ Operand emit_int8_product(Builder& builder, const Int8Product& product) {
   step.read(params.right, contiguous(builder, product.right));
   step.read(params.bias, product.bias ? contiguous(builder, *product.bias) : scalar_constant(builder, DType::Int32, 0));
   step.macs = output.elements() * left[2];
-  builder.emit(int8_matmul_kernel(), step);
+  builder.emit(helium::matmul_kernel(builder.features(), params.depth, params.scale).value_or(int8_matmul_kernel()),
+               step);
   return output;
 }
 
@@ -117,6 +119,7 @@ void lower_int8_batch_matmul(const Call& call) {
 std::vector<Kernel> int8_product_kernels(const Features& features) {
   std::vector<Kernel> kernels = convolution_kernels(features);
   kernels.push_back(int8_matmul_kernel());
+  if (const auto kernel = helium::matmul_kernel(features, 1, {})) kernels.push_back(*kernel);
   return kernels;
 }
 

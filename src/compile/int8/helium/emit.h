@@ -12,6 +12,7 @@ std::optional<Operand> emit_add(Builder& builder, const Operand& first, const Op
                                 const device::QuantizedAdd& add);
 
 // These take the parameters of the scalar kernels.
+std::optional<Kernel> matmul_kernel(const Features& features, int64_t depth, device::Rescale scale);
 std::optional<Kernel> quantize_kernel(const Features& features, DType dtype, float scale);
 std::optional<Kernel> dequantize_kernel(const Features& features, DType dtype, float scale);
 

@@ -29,13 +29,13 @@ Kernel kernel_named(std::string_view header, std::string_view function, uint32_t
   return {fmt::format("helium::{}", function), fmt::format("kernels/helium/{}", header), nullptr, needs};
 }
 
-bool is_right_shift(device::Rescale scale) { return scale.shift < 0 && scale.multiplier != INT32_MIN; }
+bool may_saturate(device::Rescale scale) { return scale.multiplier == INT32_MIN; }
+
+bool is_right_shift(device::Rescale scale) { return scale.shift < 0 && !may_saturate(scale); }
 
 bool Layer::shifts_left() const { return !std::ranges::all_of(scales, is_right_shift); }
 
 bool is_within_limits(const Int8Convolution& layer) {
-  // VQRDMULH saturates the one product that device::multiply_q31() wraps.
-  const auto may_saturate = [](const device::Rescale& scale) { return scale.multiplier == INT32_MIN; };
   return layer.input.elements() > 0 && is_moderate(layer.window.rows) && is_moderate(layer.window.columns) &&
          std::ranges::none_of(layer.scales, may_saturate);
 }

@@ -1,8 +1,9 @@
-// Packs a matrix for kernels/helium/linear.h.
+// Packs a matrix for kernels/helium/linear.h, and chooses kernels/helium/matmul.h for those that cannot be packed.
 #include "kernels/helium/linear.h"
 
 #include <algorithm>
 
+#include "compile/int8/helium/emit.h"
 #include "compile/int8/helium/layer.h"
 
 namespace ptekit::helium {
@@ -35,6 +36,11 @@ std::vector<device::helium::QuadScales> uniform_scales(device::Rescale scale) {
 }  // namespace
 
 Kernel linear_kernel() { return kernel_named("linear.h", "linear"); }
+
+std::optional<Kernel> matmul_kernel(const Features& features, int64_t depth, device::Rescale scale) {
+  if (!features.mve || depth == 0 || may_saturate(scale)) return std::nullopt;
+  return kernel_named("matmul.h", "matmul");
+}
 
 void emit_linear(Builder& builder, const Layer& layer) {
   const int64_t depth = layer.filter_size();
