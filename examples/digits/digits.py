@@ -31,7 +31,7 @@ def digit_classifier() -> nn.Module:
 def train(model: nn.Module, images: Tensor, labels: Tensor) -> nn.Module:
     optimizer = torch.optim.Adam(model.parameters(), lr=5e-3)
     for _ in range(12):
-        for batch in torch.randperm(len(images)).split(64):
+        for batch in torch.split(torch.randperm(len(images)), 64):
             optimizer.zero_grad()
             torch.autograd.backward(
                 nn.functional.cross_entropy(model(images[batch]), labels[batch])

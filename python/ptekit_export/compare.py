@@ -1,7 +1,8 @@
 """Compares the lowered program with the float model that it came from.
 
-Errors are relative: the root mean square of the difference over that of the float output. Two
-things can go wrong. Lowering can change the meaning of the program, which shows as far more error
+Errors are relative: the root mean square of the difference over that of the float output, or
+for integers the share of elements that differ. Two things can go wrong.
+ Lowering can change the meaning of the program, which shows as far more error
 than quantisation alone causes. And quantisation itself can destroy the result.
 """
 
@@ -18,6 +19,7 @@ DEFAULT_MAX_ERROR = 0.5
 NOTABLE_ERROR = 0.1
 _FLOAT_NOISE = 1e-3
 _NOISE_MARGIN = 3.0
+_CLOSE_CALLS = 0.25  # The share of class indices or flags that a rounding may flip.
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,15 @@ def measure(
         signal = _rms(reference[reference.isfinite()])
         size = max(signal, step, torch.finfo(torch.float32).tiny)
         difference = _difference(_gathered(actual, index), reference)
-        noise = _rms(_difference(_gathered(quantized, index), reference))
+        ideal = _difference(_gathered(quantized, index), reference)
+        relative, noise = _rms(difference) / size, max(_rms(ideal), step / 2) / size
+        if not first.is_floating_point():  # Class indices and flags are right or wrong.
+            relative, noise = (_rms((wrong != 0).double()) ** 2 for wrong in (difference, ideal))
         errors.append(
             OutputError(
-                relative=_rms(difference) / size,
+                relative=relative,
                 largest=float(difference.max()) if difference.numel() else 0.0,
-                noise=max(noise, step / 2) / size,
+                noise=noise,
                 is_float=first.is_floating_point(),
                 vanishes=signal < step,
             )
@@ -84,17 +89,27 @@ def measure(
     return errors
 
 
+def require_same(expected: Outputs, actual: Outputs, step: str) -> None:
+    """For a step that keeps the model in float, and so may change only the rounding."""
+    for index, error in enumerate(measure([expected], [actual], [expected], [])):
+        if error.is_float and error.relative > _FLOAT_NOISE:
+            raise ExportError(
+                Failure.MISMATCH,
+                f"{step} moved output {index} of the model by {error.relative:.1%}, before any "
+                "quantisation. Export with --float, or restate the operators that lead to it.",
+            )
+
+
 def judge(errors: list[OutputError], max_error: float | None, quantized: bool) -> None:
     """Raises for every output that is wrong. A given `max_error` replaces both built-in limits."""
     problems = []
     for index, error in enumerate(errors):
         found = f"output {index} is {error.relative:.1%} away from the float model"
-        # One step of noise can flip a class index or a comparison, so these have no noise level.
-        has_noise_level = error.is_float or not quantized
+        slack = _CLOSE_CALLS if quantized and not error.is_float else _FLOAT_NOISE
         if max_error is not None:
             if error.relative > max_error:
                 problems.append(f"{found}, above the {max_error:.1%} of --max-error")
-        elif has_noise_level and error.relative > _NOISE_MARGIN * error.noise + _FLOAT_NOISE:
+        elif error.relative > _NOISE_MARGIN * error.noise + slack:
             way_out = "Export with --float, or restate" if quantized else "Restate"
             problems.append(
                 f"{found}, where quantisation explains {error.noise:.1%}: ExecuTorch lowered the "

@@ -1,39 +1,48 @@
-"""Keeps ExecuTorch's passes from crashing on a sigmoid or a division that feeds an int8 `bmm`.
+"""Tells ExecuTorch's passes which operands are int8.
 
-Halfway through lowering, ordinary operators stand for int8 ones. Some of them turn int8 into float
-when a later pass traces the graph, and `bmm` then refuses its mixed operands. For that stretch we
-cast the operands of each `bmm` to int8.
+Halfway through lowering, ordinary operators stand for int8 ones, and a trace of the graph gives
+some of them another type. After a sigmoid, `bmm` then crashes on its mixed operands. After a linear
+layer, a ReLU that was not fused is left to work on raw int8 values. For that stretch, we cast the
+operands of both to int8.
 """
 
 import torch
 from executorch.exir.dialects._ops import ops
 from executorch.exir.pass_base import ExportPass, PassResult
-from torch.fx import GraphModule
+from torch.fx import GraphModule, Node
 
 from .programs import operator_name
 
 _MARK = "ptekit_int8_marker"
 
 
-class _AddMarkers(ExportPass):  # type: ignore[misc]
+def _mark_operand(node: Node, position: int) -> None:
+    source = node.args[position]
+    if isinstance(source, Node) and source.op != "placeholder":  # A constant must stay visible.
+        with node.graph.inserting_before(node):
+            convert = ops.edge.aten._to_copy.default
+            cast = node.graph.call_function(convert, (source,), {"dtype": torch.int8})
+        cast.meta = {_MARK: True, "val": source.meta["val"].to(torch.int8)}
+        node.update_arg(position, cast)
+
+
+class _MarkProducts(ExportPass):  # type: ignore[misc]
+    operators: tuple[str, ...] = ("aten::bmm",)
+
     def call(self, graph_module: GraphModule) -> PassResult:
-        graph = graph_module.graph
-        for node in list(graph.nodes):
-            if node.meta.get("output_qparams") and operator_name(node) == "aten::bmm":
-                for position, source in enumerate(node.args):
-                    if source.op == "placeholder":
-                        continue
-                    with graph.inserting_before(node):
-                        cast = graph.call_function(
-                            ops.edge.aten._to_copy.default, (source,), {"dtype": torch.int8}
-                        )
-                    cast.meta = {_MARK: True, "val": source.meta["val"].to(torch.int8)}
-                    node.update_arg(position, cast)
+        for node in list(graph_module.graph.nodes):
+            if operator_name(node) in self.operators and node.meta.get("output_qparams"):
+                for position in node.meta["input_qparams"]:
+                    _mark_operand(node, position)
         graph_module.recompile()
         return PassResult(graph_module, True)
 
 
-class _RemoveMarkers(ExportPass):  # type: ignore[misc]
+class _MarkActivations(_MarkProducts):
+    operators = ("aten::relu", "aten::hardtanh", "aten::clamp")
+
+
+class _RemoveMarks(ExportPass):  # type: ignore[misc]
     def call(self, graph_module: GraphModule) -> PassResult:
         for node in list(graph_module.graph.nodes):
             if node.meta.get(_MARK):
@@ -44,8 +53,9 @@ class _RemoveMarkers(ExportPass):  # type: ignore[misc]
 
 
 def with_int8_markers(passes: list[type]) -> list[type]:
-    """The passes, with the casts present from the folding until the int8 operators take over."""
-    names = [kind.__name__ for kind in passes]
-    start = names.index("FoldAndAnnotateQParamsPass") + 1
-    end = names.index("AtenToCortexMPass")
-    return [*passes[:start], _AddMarkers, *passes[start:end], _RemoveMarkers, *passes[end:]]
+    followers = {
+        "FoldAndAnnotateQParamsPass": [_MarkProducts],
+        "ActivationFusionPass": [_MarkActivations],
+        "DecomposeHardswishPass": [_RemoveMarks],  # The last before the int8 operators take over.
+    }
+    return [step for kind in passes for step in (kind, *followers.get(kind.__name__, []))]

@@ -25,8 +25,8 @@ def _clamp_bounds(node: Node) -> tuple[object, object] | None:
     if name not in ("hardtanh", "clamp"):
         return None
     defaults: tuple[object, ...] = (-1.0, 1.0) if name == "hardtanh" else (None, None)
-    low, high = (*node.args[1:], *defaults[len(node.args) - 1 :])
-    return low, high
+    bounds = node.args[1:] + defaults[len(node.args) - 1 :]
+    return bounds[0], bounds[1]
 
 
 def _is_saturation(bounds: tuple[object, object], quantize: Node) -> bool:

@@ -55,6 +55,21 @@ def _replace(old: Node, new: Node) -> None:
     old.graph.erase_node(old)
 
 
+def _derived_weight(
+    module: GraphModule, weight: Node, user: Node, view: Callable[..., Any], *args: int
+) -> Node:
+    """The quantiser and the folding of batch norms need a weight of its own, not a view of one."""
+    if weight.op != "get_attr":
+        return _insert(user, view, weight, *args)
+    owner, _, attribute = str(weight.target).rpartition(".")
+    value = view(getattr(module.get_submodule(owner), attribute).detach(), *args)
+    name = f"{user.name}_derived_weight"
+    copy = value.clone(memory_format=torch.contiguous_format)
+    module.register_parameter(name, torch.nn.Parameter(copy, requires_grad=False))
+    with module.graph.inserting_before(user):
+        return module.graph.get_attr(name)
+
+
 def allow_any_strides(module: GraphModule) -> None:
     """`view` fails on the channels-last tensors that the int8 kernels need; `reshape` copies."""
     for node in module.graph.find_nodes(op="call_function", target=aten.view.default):
@@ -75,6 +90,21 @@ def split_lone_hardswish(module: GraphModule) -> None:
         if operator_name(source) not in layers or len(source.users) > 1:
             gate = _insert(node, aten.hardsigmoid.default, source)
             _replace(node, _insert(node, aten.mul.Tensor, source, gate))
+
+
+def spell_out_weight_products(module: GraphModule) -> None:
+    """`x @ weight` is a linear layer. Any other stored operand would crash the quantiser."""
+    for node in _nodes(module, "aten::matmul"):
+        source, weight = node.args
+        assert isinstance(source, Node)
+        assert isinstance(weight, Node)
+        if source.op != "get_attr" and weight.op == "get_attr" and len(_shape(weight)) == 2:
+            rows = _derived_weight(module, weight, node, aten.t.default)
+            _replace(node, _insert(node, aten.linear.default, source, rows))
+            continue
+        for position, operand in enumerate((source, weight)):
+            if operand.op == "get_attr":
+                node.update_arg(position, _insert(node, aten.clone.default, operand))
 
 
 def spell_out_padding(module: GraphModule) -> None:
@@ -115,18 +145,6 @@ def _planar_form(node: Node) -> tuple[Callable[..., Any], dict[str, Any]] | None
     return operators[node.target], given
 
 
-def _planar_weight(module: GraphModule, weight: Node, user: Node) -> Node:
-    # The quantiser and the folding of batch norms need the weight itself, not a view of it.
-    if weight.op != "get_attr":
-        return _insert(user, aten.unsqueeze.default, weight, 2)
-    owner, _, attribute = str(weight.target).rpartition(".")
-    value = getattr(module.get_submodule(owner), attribute).detach().unsqueeze(2).clone()
-    name = f"{user.name}_planar_weight"
-    module.register_parameter(name, torch.nn.Parameter(value, requires_grad=False))
-    with module.graph.inserting_before(user):
-        return module.graph.get_attr(name)
-
-
 def lift_to_two_dimensions(module: GraphModule) -> None:
     """Turns Conv1d and its pooling into Conv2d on a height of 1.
 
@@ -138,7 +156,9 @@ def lift_to_two_dimensions(module: GraphModule) -> None:
         if (form := _planar_form(node)) is not None:
             operator, given = form
             if "weight" in given:
-                given["weight"] = _planar_weight(module, given["weight"], node)
+                given["weight"] = _derived_weight(
+                    module, given["weight"], node, aten.unsqueeze.default, 2
+                )
             source, *rest = given.values()
             lifted_source = planar.get(source) or _insert(node, aten.unsqueeze.default, source, 2)
             lifted = _insert(node, operator, lifted_source, *rest)
@@ -180,6 +200,7 @@ REWRITES = [
     allow_any_strides,
     spell_out_activations,
     split_lone_hardswish,
+    spell_out_weight_products,
     spell_out_padding,
     lift_to_two_dimensions,
     keep_channels_last,

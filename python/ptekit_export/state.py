@@ -8,11 +8,18 @@ import copy
 
 import torch
 from torch.export import ExportedProgram
-from torch.fx import GraphModule, Interpreter
+from torch.fx import GraphModule, Interpreter, Node
 from torch.fx.graph import CodeGen
 from torch.fx.traceback import preserve_node_meta
 
-from .programs import Sample, as_module, has_state
+from .programs import Sample, as_module, calls, has_state, operator_name
+
+
+def _overwrites_a_tensor(node: Node) -> bool:
+    """In-place arithmetic, such as `y *= 2`, can crash lowering. In-place activations do not."""
+    activations = ("relu_", "hardtanh_", "hardswish_", "hardsigmoid_", "silu_", "dropout_")
+    name = operator_name(node)
+    return name.endswith("_") and name.removeprefix("aten::") not in activations
 
 
 def without_state(program: ExportedProgram) -> tuple[GraphModule, Sample]:
@@ -20,7 +27,7 @@ def without_state(program: ExportedProgram) -> tuple[GraphModule, Sample]:
 
     The second result is the initial state.
     """
-    if not has_state(program):
+    if not has_state(program) and not any(map(_overwrites_a_tensor, calls(program))):
         return copy.deepcopy(as_module(program)), ()
     # In functional form, each buffer is written once, by a copy at the end.
     module = copy.deepcopy(as_module(program.run_decompositions({})))

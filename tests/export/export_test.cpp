@@ -15,7 +15,7 @@ constexpr std::string_view kFakePython = R"sh(#!/bin/sh
 here=$(dirname "$0")
 [ "$1" = -m ] || exec cat "$here/shortcoming"
 cp "$3" "$(dirname "$3")/program"
-cp "$here/answer" "$4"
+cp "$here/answer" "$4" 2>/dev/null
 )sh";
 
 class Export : public ::testing::Test {

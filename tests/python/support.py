@@ -1,5 +1,9 @@
 """Writes small model scripts and exports them with the real ExecuTorch."""
 
+import json
+import os
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -11,6 +15,9 @@ from executorch.exir._serialize._program import deserialize_pte_binary
 from ptekit_export import pipeline
 from ptekit_export.request import Request
 from ptekit_export.sources import Sources
+
+ROOT = Path(__file__).parents[2]
+PTEKIT = os.environ.get("PTEKIT", ROOT / "build/bin/ptekit")
 
 SCRIPT = """
 import torch
@@ -48,8 +55,28 @@ def export(model="model.py", sources=None, **options):
     return pipeline.export(Request(model, "out", **options), sources or Sources())
 
 
+def ptekit(*arguments, exit_code=0):
+    """Runs the real program, with this Python first along PATH, and returns its JSON report."""
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    done = subprocess.run(
+        [PTEKIT, *arguments, "--json"], capture_output=True, env={**os.environ, "PATH": path}
+    )
+    assert done.returncode == exit_code, done.stderr.decode()
+    return json.loads(done.stdout)
+
+
+def export_and_run(model="model.py", **options):
+    """Also checks that ptekit's kernels give what the export expects."""
+    report = export(model, cases=3, **options)
+    assert ptekit("run", "out", "--target", "host")["status"] == "pass"
+    return report
+
+
 def written_plan():
-    return deserialize_pte_binary(Path("out").read_bytes()).program.execution_plan[0]
+    data = Path("out").read_bytes()
+    if data[4:6] == b"BP":
+        data = data[data.index(b"ET12") - 4 :]
+    return deserialize_pte_binary(data).program.execution_plan[0]
 
 
 def written_operators():

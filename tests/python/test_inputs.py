@@ -14,6 +14,7 @@ from ptekit_export.samples import read_calibration
 from ptekit_export.sources import Sources
 from support import (
     export,
+    export_and_run,
     write_linear,
     write_model,
     written_cases,
@@ -26,12 +27,12 @@ IMAGE = (torch.zeros(1, 3, 2, 4),)
 
 @pytest.mark.parametrize("name", BUILTIN_MODELS)
 def test_builtin_models(name):
-    assert all(0 < output.relative < 0.03 for output in export(name).outputs)
+    assert all(0 < output.relative < 0.03 for output in export_and_run(name).outputs)
 
 
 def test_float_is_exact_and_takes_keyword_inputs():
     write_model("return {'y': x * n}", "", "{'x': randn(2, 3), 'n': 3}", "x, n")
-    assert export(quantize=False).outputs[0].largest == 0
+    assert export_and_run(quantize=False).outputs[0].largest == 0
     assert not any(name.startswith("cortex_m") for name in written_operators())
 
 

@@ -6,7 +6,7 @@ import torch
 from ptekit_export import audit, cortex_m, repairs, rewrites
 from ptekit_export.errors import ExportError, Failure
 from ptekit_export.programs import operator_name
-from support import export, write_model, written_operators, written_plan
+from support import export, export_and_run, write_model, written_operators, written_plan
 
 RELU_INTO_CAT = (
     "return self.c(torch.cat([F.relu(self.a(x)), self.b(x)], 1))",
@@ -38,6 +38,14 @@ WHOLLY_INT8 = {
         "return (F.relu6(self.a(x)) - self.b(x)).mean((2, 3))",
         "a=nn.Conv2d(3, 4, 3), b=nn.Conv2d(3, 4, 3)",
     ),
+    "hardswish": ("return F.hardswish(self.a(x))", "a=nn.Conv2d(3, 4, 3)"),
+    "linear_and_clamp_into_cat": (
+        "return torch.cat([self.a(x).relu(), self.b(x), self.c(x).clamp(min=0.2)], 1)",
+        "a=nn.Linear(8, 4), b=nn.Linear(8, 4), c=nn.Linear(8, 4)",
+        "(randn(4, 8),)",
+    ),
+    "dilation": ("return self.a(x)", "a=nn.Conv2d(3, 4, 3, dilation=2)"),
+    "product_with_a_weight": ("return x @ self.w", "w=randn(8, 4)", "(randn(3, 8),)"),
     "alpha": ("return torch.add(x, y, alpha=2)", "", "(randn(4, 8), randn(4, 8))", "x, y"),
     "bmm_softmax_bmm": ("return q.bmm(k).softmax(-1).bmm(v)", *ATTENTION),
     "bmm_sigmoid_bmm": ("return q.bmm(k).sigmoid().bmm(v)", *ATTENTION),
@@ -47,7 +55,7 @@ WHOLLY_INT8 = {
 @pytest.mark.parametrize("name", WHOLLY_INT8)
 def test_lowers_wholly_to_int8_and_close_to_float(name):
     write_model(*WHOLLY_INT8[name])
-    report = export()
+    report = export_and_run()
     assert report.float_operators == {}
     assert "aten::convolution" not in written_operators()
     assert 0 < report.outputs[0].relative < 0.05
@@ -55,7 +63,7 @@ def test_lowers_wholly_to_int8_and_close_to_float(name):
 
 def test_names_what_stays_in_float():
     write_model("return F.interpolate(self.a(x), scale_factor=2)", "a=nn.Conv2d(3, 4, 3)")
-    report = export()
+    report = export_and_run()
     assert report.float_operators == {"aten::upsample_nearest2d": 1}
     assert any("aten::upsample_nearest2d (1)" in warning for warning in report.warnings)
 
@@ -64,8 +72,13 @@ def test_leaves_no_operator_without_a_kernel():
     write_model(
         "return self.a(F.hardswish(x))[0]", "a=nn.LSTM(4, 8, batch_first=True)", "randn(1, 2, 4)"
     )
-    assert export().outputs[0].relative < 0.03
+    assert export_and_run().outputs[0].relative < 0.03
     assert not {"aten::linear", "aten::hardswish", "aten::hardsigmoid"} & written_operators()
+
+
+def test_arithmetic_and_comparisons_with_numbers():
+    write_model("y = self.a(x).mul_(2)\nreturn y, x > 0.5", "a=nn.Linear(8, 8)", "(randn(4, 8),)")
+    assert all(output.relative < 0.04 for output in export_and_run().outputs)
 
 
 def test_a_branch_beside_int8_layers():
@@ -74,7 +87,7 @@ def test_a_branch_beside_int8_layers():
         "a=nn.Linear(8, 8)",
         "(randn(1, 8),)",
     )
-    assert export().outputs[0].relative < 0.03
+    assert export_and_run().outputs[0].relative < 0.03
     assert "cortex_m::quantized_linear" in written_operators()
 
 
@@ -85,7 +98,7 @@ def test_state_lasts_between_calls_and_starts_as_in_the_model(quantize):
         "a=nn.Linear(8, 8), total=torch.ones(1, 8)",
         "(randn(1, 8),)",
     )
-    report = export(quantize=quantize)
+    report = export_and_run(quantize=quantize)
     assert report.compared_samples > 1
     assert report.outputs[0].relative < 0.03
     assert report.float_operators == {}
@@ -117,6 +130,17 @@ def test_an_alpha_lost_in_lowering_fails_loudly(monkeypatch):
     monkeypatch.setattr(cortex_m, "to_edge", losing_alpha)
     write_model(*WHOLLY_INT8["alpha"])
     with pytest.raises(ExportError, match=r"quantisation explains .* lowered the model wrongly"):
+        export()
+
+
+def test_an_alpha_lost_before_quantising_does_not_pass_for_noise(monkeypatch):
+    def lose_alpha(module):
+        for node in module.graph.nodes:
+            node.kwargs = {}
+
+    monkeypatch.setattr(rewrites, "REWRITES", [lose_alpha])
+    write_model(*WHOLLY_INT8["alpha"])
+    with pytest.raises(ExportError, match="before any quantisation"):
         export()
 
 

@@ -1,0 +1,54 @@
+"""The ptekit program, from PyTorch code to a verdict."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from sklearn.datasets import load_digits
+
+from support import ROOT, ptekit, write_model
+
+
+def test_the_digits_example_passes_and_is_exported_once():
+    digits = ROOT / "examples/digits/digits.py"
+    report = ptekit("run", digits, "--target", "cortex-m0plus")
+    assert (report["status"], len(report["calls"])) == ("pass", 4)
+    assert report["export"]["outputs"][0]["relative_error"] < 0.03
+    assert not report["export"]["reused"]
+
+    flags = (f"--model_name={digits}", "--target=cortex-m0plus", "--bundleio", "--output=o")
+    assert ptekit("run", *flags)["export"]["reused"]
+    assert Path("o/digits_arm_cortex-m0plus.bpte").read_bytes()[4:8] == b"BP08"
+
+    pixels = (load_digits().images[7] * 255 / 16).astype(np.uint8)  # A held-out seven.
+    Image.fromarray(pixels).save("seven.png")
+    ptekit("run", digits, "--target", "host", "--input", "seven.png", "--output", "read")
+    assert np.load("read/out0.npy").argmax() == 7
+
+
+def test_new_weights_are_exported_again_and_a_failure_keeps_the_old_file():
+    weights = "import numpy; ModelUnderTest.w.copy_(torch.from_numpy(numpy.load('w.npy')))"
+    write_model(
+        "return ((x + self.w) - self.w).sin()", "w=torch.ones(64)", "randn(64)", "x", weights
+    )
+    np.save("w.npy", np.linspace(-1, 1, 64))
+    assert ptekit("export", "model.py", "--target", "cortex-m4")["export"]["file"] == "model.pte"
+    good = Path("model.pte").read_bytes()
+
+    np.save("w.npy", np.linspace(-1e3, 1e3, 64))
+    report = ptekit("export", "model.py", "--target", "cortex-m4", exit_code=1)
+    assert "away from the float model" in report["error"]["message"]
+    assert Path("model.pte").read_bytes() == good
+
+
+def test_refusals_come_before_any_work():
+    def message(*arguments, exit_code=2):
+        return ptekit(*arguments, exit_code=exit_code)["error"]["message"]
+
+    assert "ethos-u55-128" in message("run", "--model_name=qadd", exit_code=3)
+    assert "vgf" in message("export", "qadd", "--target", "vgf", exit_code=3)
+    assert "--no_such_flag" in message("run", "--model_name=qadd", "--no_such_flag")
+    assert "ends in .pte" in message("export", "qadd", "--output", "qadd.py")
+    assert "whole number" in message("export", "qadd", "--cases", "0")
+    assert "exported already" in message("run", "model.pte", "--float")
+    assert not list(Path().iterdir())
