@@ -48,6 +48,7 @@ Program random_convolutions(uint64_t seed) {
                        .outputs = random.between(1, 20),
                        .kernel = kernel,
                        .stride = {random.between(1, 3), random.between(1, 3)},
+                       .dilation = {1, i % 6 == 0 ? 2 : 1},
                        .padding = {random.between(0, 1), 0},
                        .transposed = true});
   }

@@ -41,7 +41,7 @@ struct Tile {
   const int8_t* columns_end;
 };
 
-// Writes [four steps of depth, even or odd steps, pixel] as words. 1 instruction and 1.7 cycles per input.
+// Writes [four steps of depth, even or odd steps, pixel] as words. 1 instruction and 1.8 cycles per input.
 PTEKIT_ASSEMBLY void widen_patches(const int8_t* /*first*/, const int8_t* /*second*/, const int8_t* /*third*/,
                                    const Tile& /*tile*/) {
   asm(R"(

@@ -97,17 +97,18 @@ PTEKIT_NOINLINE const int32_t* sum_windows(uintptr_t corner, const int32_t* filt
 
 #endif
 
-inline ptekit_status depthwise(const DepthwiseParams& params, Memory memory) {
+template <class Scale>
+ptekit_status depthwise(const DepthwiseParams& params, Memory memory) {
   TapTable taps(params.taps, memory.at<const int8_t>(params.input), memory);
   int32_t sums[kChannelsAtOnce];
   const DepthwiseSums job{taps.begin(), taps.end(), sums};
   const auto* const first_filter = memory.at<const int32_t>(params.filters);
-  const auto* const first_scale = memory.at<const Downscale>(params.scales);
+  const auto* const first_scale = memory.at<const Scale>(params.scales);
   auto* output = memory.at<int8_t>(params.output);
   for (int32_t pixels = params.taps.sweep.pixels; pixels != 0; --pixels) {
     uintptr_t corner = taps.next();
     const int32_t* filters = first_filter;
-    OutputRow row{first_scale, &params.requantization};
+    OutputRow<Scale> row{first_scale, &params.requantization};
     for (int32_t left = params.taps.sweep.columns.bytes; left > 0; left -= kChannelsAtOnce) {
       const int32_t count = min(left, kChannelsAtOnce);
       filters = sum_windows(corner, filters, job, corner + ((count + 3) & ~3));

@@ -105,7 +105,8 @@ PTEKIT_NOINLINE void accumulate_group(const InputVector& input, const uint8_t* w
 
 #endif
 
-inline ptekit_status linear(const LinearParams& params, Memory memory) {
+template <class Scale>
+ptekit_status linear(const LinearParams& params, Memory memory) {
   Patches patches(params.patches, memory.at<const int8_t>(params.input));
   auto* output = memory.at<int8_t>(params.output);
   for (int32_t left = params.patches.sweep.pixels; left != 0; --left, output += params.output_step) {
@@ -119,7 +120,7 @@ inline ptekit_status linear(const LinearParams& params, Memory memory) {
 
     const auto* weights = memory.at<const uint8_t>(params.weights);
     const auto* bias = memory.at<const uint32_t>(params.biases);
-    OutputRow row{memory.at<const Downscale>(params.scales), &params.requantization};
+    OutputRow<Scale> row{memory.at<const Scale>(params.scales), &params.requantization};
     for (int32_t channel = 0; channel < params.channels; channel += kLinearWidth) {
       const int32_t width = min(params.channels - channel, kLinearWidth);
       int32_t sums[kLinearWidth];

@@ -19,17 +19,34 @@ struct Requantization {
   int32_t zero_point;
 };
 
+// Scale is Downscale, or Rescale for the rare layer that has a scale of a half or more.
+template <class Scale>
 struct OutputRow {
-  const Downscale* scales;
+  const Scale* scales;
   const Requantization* how;
 };
+
+PTEKIT_INLINE int32_t scaled(int32_t sum, Downscale scale) { return downscale(sum, scale); }
+PTEKIT_INLINE int32_t scaled(int32_t sum, Rescale scale) { return rescale(sum, scale); }
+
+template <class Scale>
+PTEKIT_NOINLINE void requantize_row(const int32_t* sums, const OutputRow<Scale>& row, int8_t* output, int8_t* end) {
+  const Requantization how = *row.how;
+  const Scale* scale = row.scales;
+  for (; output != end; ++output) {
+    const int32_t value = *sums < how.cutoff ? how.min : wrapping_add(scaled(*sums, *scale), how.zero_point);
+    *output = static_cast<int8_t>(clamp(value, how.min, how.max));
+    sums = bytes_after(sums, how.sum_step);
+    scale = bytes_after(scale, how.scale_step);
+  }
+}
 
 #if PTEKIT_THUMB1
 
 // Read as unsigned, `less_one` is twice the multiplier. The high word of its product with the sum is put together from
 // products of 16 bits: two for a sum below 2^16, else four. An output takes 24 or 41 instructions, and 13 below the
 // cutoff.
-PTEKIT_ASSEMBLY void requantize_row(const int32_t* /*sums*/, const OutputRow& /*row*/, int8_t* /*output*/,
+PTEKIT_ASSEMBLY void requantize_row(const int32_t* /*sums*/, const OutputRow<Downscale>& /*row*/, int8_t* /*output*/,
                                     int8_t* /*end*/) {
   asm(PTEKIT_THUMB1_ENTER R"(
     mov   r10, r3
@@ -95,19 +112,6 @@ PTEKIT_ASSEMBLY void requantize_row(const int32_t* /*sums*/, const OutputRow& /*
 6:  mov   r5, lr
     b     3b
   )");
-}
-
-#else
-
-PTEKIT_NOINLINE void requantize_row(const int32_t* sums, const OutputRow& row, int8_t* output, const int8_t* end) {
-  const Requantization how = *row.how;
-  const Downscale* scale = row.scales;
-  do {
-    const int32_t value = *sums < how.cutoff ? how.min : downscale(*sums, *scale) + how.zero_point;
-    *output++ = static_cast<int8_t>(clamp(value, how.min, how.max));
-    sums = bytes_after(sums, how.sum_step);
-    scale = bytes_after(scale, how.scale_step);
-  } while (output != end);
 }
 
 #endif

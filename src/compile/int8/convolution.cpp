@@ -2,7 +2,9 @@
 #include "compile/int8/dsp/emit.h"
 #include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
+#include "compile/int8/phases.h"
 #include "compile/int8/scalar/emit.h"
+#include "compile/layout.h"
 #include "kernels/scalar/direct_conv.h"
 
 namespace ptekit {
@@ -36,6 +38,19 @@ Operand emit_direct_conv(Builder& builder, const Int8Convolution& layer, bool tr
   return output;
 }
 
+Operand emit_phases(Builder& builder, const Int8Convolution& layer) {
+  Operand output = builder.temporary(layer.output_type());
+  Int8Convolution ordinary = layer;
+  for (const Phase& rows : phases_of(layer.window.rows)) {
+    for (const Phase& columns : phases_of(layer.window.columns)) {
+      ordinary.window = {layer.window.batches, rows.axis, columns.axis};
+      ordinary.weights = phase_weights(layer, rows, columns);
+      emit_copy(builder, emit_convolution(builder, ordinary), phase_output(output, layer.window, rows, columns));
+    }
+  }
+  return output;
+}
+
 }  // namespace
 
 Operand emit_convolution(Builder& builder, const Int8Convolution& layer) {
@@ -47,6 +62,7 @@ Operand emit_convolution(Builder& builder, const Int8Convolution& layer) {
 
 Operand emit_transposed_convolution(Builder& builder, const Int8Convolution& layer) {
   if (const auto output = helium::emit_transposed_convolution(builder, layer)) return *output;
+  if (splits_into_phases(layer)) return emit_phases(builder, layer);
   return emit_direct_conv(builder, layer, true);
 }
 
@@ -59,7 +75,9 @@ std::vector<Kernel> convolution_kernels(const Features& features) {
 }
 
 std::vector<Kernel> transposed_convolution_kernels(const Features& features) {
-  std::vector<Kernel> kernels = {direct_conv_kernel(true)};
+  std::vector<Kernel> kernels = convolution_kernels(features);
+  std::ranges::copy(copy_kernels(), std::back_inserter(kernels));
+  kernels.push_back(direct_conv_kernel(true));
   helium::list_transposed_convolution_kernels(features, kernels);
   return kernels;
 }

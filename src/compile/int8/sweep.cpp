@@ -41,32 +41,35 @@ std::vector<T> channels_from(const std::vector<T>& items, int64_t first, int64_t
 
 }  // namespace
 
-std::optional<ChannelConstants> channel_constants(const Int8Convolution& layer) {
-  // The smallest Downscale, which is 2^-32, turns every sum but the lowest into 0. A dead channel's is far from that.
-  constexpr device::Downscale kNothing{INT32_MIN, 31};
-  constexpr int64_t kLargestProduct = 255 * 128;
-  ChannelConstants constants{folded_bias(layer), {}};
+ChannelConstants channel_constants(const Int8Convolution& layer) {
+  // A scale of 2^-32 turns every sum but the very largest and lowest into 0, so it can stand in for a scale of 0.
+  constexpr device::Rescale kNothing{1 << 30, -31};
+  constexpr int64_t kLargestProduct = int64_t{255} * 128;
+  ChannelConstants constants{folded_bias(layer), layer.scales};
   for (size_t i = 0; i < layer.scales.size(); ++i) {
-    const auto [multiplier, shift] = layer.scales[i];
-    if (multiplier >= 1 << 30 && shift < 0) {
-      constants.scales.push_back({static_cast<int32_t>(2 * static_cast<uint32_t>(multiplier)), -shift});
-    } else if (multiplier == 0 &&
-               std::abs(int64_t{layer.bias[i]}) + layer.filter_size() * kLargestProduct < INT32_MAX) {
-      constants.scales.push_back(kNothing);
-    } else {
-      return std::nullopt;
-    }
+    const int64_t largest_sum = std::abs(int64_t{layer.bias[i]}) + layer.filter_size() * kLargestProduct;
+    if (layer.scales[i].multiplier == 0 && largest_sum < INT32_MAX) constants.scales[i] = kNothing;
   }
+  constants.downscales = std::ranges::all_of(
+      constants.scales, [](device::Rescale scale) { return scale.multiplier >= 1 << 30 && scale.shift < 0; });
   return constants;
 }
 
-int32_t read_scales(Builder& builder, StepDraft& step, const device::Address& field,
-                    const std::vector<device::Downscale>& scales) {
-  const bool are_equal = std::ranges::all_of(scales, [&](const device::Downscale& scale) {
-    return scale.less_one == scales[0].less_one && scale.shift == scales[0].shift;
+device::Downscale downscale_of(device::Rescale scale) {
+  return {device::wrapping_shift_left(scale.multiplier, 1), -scale.shift};
+}
+
+int32_t read_scales(Builder& builder, StepDraft& step, const device::Address& field, const ChannelConstants& constants) {
+  static_assert(sizeof(device::Downscale) == sizeof(device::Rescale));
+  const device::Rescale first = constants.scales.front();
+  const bool are_equal = std::ranges::all_of(constants.scales, [&](device::Rescale scale) {
+    return scale.multiplier == first.multiplier && scale.shift == first.shift;
   });
-  step.read(field, builder.table(are_equal ? std::vector{scales[0]} : scales));
-  return are_equal ? 0 : sizeof(device::Downscale);
+  const std::vector<device::Rescale> scales = are_equal ? std::vector{first} : constants.scales;
+  std::vector<device::Downscale> downscales(scales.size());
+  std::ranges::transform(scales, downscales.begin(), downscale_of);
+  step.read(field, constants.downscales ? builder.table(downscales) : builder.table(scales));
+  return are_equal ? 0 : sizeof(device::Rescale);
 }
 
 PatchProduct patch_product(const Int8Convolution& layer, const ChannelConstants& constants, int64_t group) {
@@ -80,7 +83,7 @@ PatchProduct patch_product(const Int8Convolution& layer, const ChannelConstants&
       .input = sliced(layer.input, 1, group * inputs, inputs),
       .layout = {sweep, run_taps, narrow(inputs), device::in_every_byte(layer.input_zero_point), is_pointwise ? 1 : 0},
       .depth = layer.filter_size(),
-      .constants = {channels_from(constants.biases, first, channels), channels_from(constants.scales, first, channels)},
+      .constants = {channels_from(constants.biases, first, channels), channels_from(constants.scales, first, channels), constants.downscales},
       .first_channel = first};
   for (int64_t channel = first; channel < first + channels; ++channel) {
     for (int64_t column = 0; column < sweep.columns.kernel; column += run_taps) {

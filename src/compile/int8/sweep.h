@@ -9,18 +9,22 @@
 
 namespace ptekit {
 
-// The scale and the folded bias of each output channel.
+// The folded bias and the scale of each output channel.
 struct ChannelConstants {
   std::vector<int32_t> biases;
-  std::vector<device::Downscale> scales;
+  std::vector<device::Rescale> scales;
+
+  // Whether the scales of the whole layer can be Downscales.
+  bool downscales = false;
 };
 
-// Nothing if a scale is not a Downscale.
-std::optional<ChannelConstants> channel_constants(const Int8Convolution& layer);
+ChannelConstants channel_constants(const Int8Convolution& layer);
 
-// Stores the scales, or just one if they are equal. Returns the bytes from one channel's to the next.
-int32_t read_scales(Builder& builder, StepDraft& step, const device::Address& field,
-                    const std::vector<device::Downscale>& scales);
+device::Downscale downscale_of(device::Rescale scale);
+
+// Stores the scales, as Downscales if they can be, and just one if they are equal. Returns the bytes from one channel's
+// to the next.
+int32_t read_scales(Builder& builder, StepDraft& step, const device::Address& field, const ChannelConstants& constants);
 
 // One group of a convolution as a matrix product.
 struct PatchProduct {

@@ -63,7 +63,7 @@ void emit_product(Builder& builder, const Int8Convolution& layer, const PatchPro
   step.write(params.scratch, builder.scratch(2 * pixels * widened_depth + product.buffer_bytes(pixels)));
   step.read(params.input, product.input, patch_rules(layer, product, 0));
   step.read(params.filters, builder.table(paired_filters(product, tiles)), {.overread = 2 * (widened_depth - depth)});
-  params.scale_step = read_scales(builder, step, params.scales, product.constants.scales);
+  params.scale_step = read_scales(builder, step, params.scales, product.constants);
   step.macs = product.macs();
   builder.emit(tiles ? conv_kernel() : linear_kernel(), step);
 }
@@ -98,7 +98,7 @@ Bytes depthwise_filters(const Int8Convolution& layer, const ChannelConstants& co
         add_two_weights(channel, tap + 1);
       }
     }
-    for (int64_t i = first; i < first + 4; ++i) append_value(filters, of_channel(constants.scales, i));
+    for (int64_t i = first; i < first + 4; ++i) append_value(filters, downscale_of(of_channel(constants.scales, i)));
   }
   return filters;
 }
@@ -125,9 +125,9 @@ Operand emit_depthwise(Builder& builder, const Int8Convolution& layer, const Cha
 
 std::optional<Operand> emit_convolution(Builder& builder, const Int8Convolution& layer) {
   if (!builder.features().dsp || layer.macs() == 0) return std::nullopt;
-  const std::optional<ChannelConstants> constants = channel_constants(layer);
-  if (!constants) return std::nullopt;
-  const Operand output = (is_depthwise(layer) ? emit_depthwise : emit_products)(builder, layer, *constants);
+  const ChannelConstants constants = channel_constants(layer);
+  if (!constants.downscales) return std::nullopt;
+  const Operand output = (is_depthwise(layer) ? emit_depthwise : emit_products)(builder, layer, constants);
   return clamped(builder, output, layer.range.min, layer.range.max);
 }
 

@@ -10,13 +10,25 @@ namespace {
 
 using namespace device::scalar;
 
-Kernel conv_kernel() { return PTEKIT_KERNEL("kernels/scalar/conv.h", scalar::conv); }
-Kernel linear_kernel() { return PTEKIT_KERNEL("kernels/scalar/linear.h", scalar::linear); }
-Kernel depthwise_kernel() { return PTEKIT_KERNEL("kernels/scalar/depthwise.h", scalar::depthwise); }
+Kernel conv_kernel(bool downscales) {
+  return downscales ? PTEKIT_KERNEL("kernels/scalar/conv.h", scalar::conv<Downscale>)
+                    : PTEKIT_KERNEL("kernels/scalar/conv.h", scalar::conv<Rescale>);
+}
 
-Requantization requantization_of(const device::OutputRange& range, int32_t sum_step) {
+Kernel linear_kernel(bool downscales) {
+  return downscales ? PTEKIT_KERNEL("kernels/scalar/linear.h", scalar::linear<Downscale>)
+                    : PTEKIT_KERNEL("kernels/scalar/linear.h", scalar::linear<Rescale>);
+}
+
+Kernel depthwise_kernel(bool downscales) {
+  return downscales ? PTEKIT_KERNEL("kernels/scalar/depthwise.h", scalar::depthwise<Downscale>)
+                    : PTEKIT_KERNEL("kernels/scalar/depthwise.h", scalar::depthwise<Rescale>);
+}
+
+// A Downscale keeps the sign of a sum, so after a ReLU every negative one gives the lowest output.
+Requantization requantization_of(const device::OutputRange& range, const ChannelConstants& constants, int32_t sum_step) {
   return {.sum_step = sum_step,
-          .cutoff = range.min >= range.zero_point ? 0 : INT32_MIN,
+          .cutoff = constants.downscales && range.min >= range.zero_point ? 0 : INT32_MIN,
           .min = range.min,
           .max = range.max,
           .zero_point = range.zero_point};
@@ -69,7 +81,7 @@ void emit_tiles(Builder& builder, const Int8Convolution& layer, PatchProduct pro
                     .depth = narrow(depth),
                     .channels = narrow(product.channels()),
                     .output_step = narrow(layer.output_channels()),
-                    .requantization = requantization_of(layer.range, kSumStep)};
+                    .requantization = requantization_of(layer.range, product.constants, kSumStep)};
   StepDraft step(params);
   step.write(params.output, output);
   step.write(params.columns, builder.scratch(2 * depth * kTilePixels));
@@ -77,9 +89,9 @@ void emit_tiles(Builder& builder, const Int8Convolution& layer, PatchProduct pro
   step.read(params.input, product.input, patch_rules(layer, product, 0));
   step.read(params.filters, builder.table(filters));
   step.read(params.raised, builder.table(raised));
-  params.requantization.scale_step = read_scales(builder, step, params.scales, product.constants.scales);
+  params.requantization.scale_step = read_scales(builder, step, params.scales, product.constants);
   step.macs = product.macs();
-  builder.emit(conv_kernel(), step);
+  builder.emit(conv_kernel(product.constants.downscales), step);
 }
 
 void emit_vectors(Builder& builder, const Int8Convolution& layer, const PatchProduct& product, const Operand& output) {
@@ -97,16 +109,16 @@ void emit_vectors(Builder& builder, const Int8Convolution& layer, const PatchPro
                       .depth = narrow(product.depth),
                       .channels = narrow(product.channels()),
                       .output_step = narrow(layer.output_channels()),
-                      .requantization = requantization_of(layer.range, sizeof(int32_t))};
+                      .requantization = requantization_of(layer.range, product.constants, sizeof(int32_t))};
   StepDraft step(params);
   step.write(params.output, output);
   if (product.buffer_bytes(1) != 0) step.write(params.buffer, builder.scratch(product.buffer_bytes(1)));
   step.read(params.input, product.input, patch_rules(layer, product, 1));
   step.read(params.weights, builder.table(weights), {.overread = spare_channels});
   step.read(params.biases, builder.table(product.constants.biases), {.overread = 4 * spare_channels});
-  params.requantization.scale_step = read_scales(builder, step, params.scales, product.constants.scales);
+  params.requantization.scale_step = read_scales(builder, step, params.scales, product.constants);
   step.macs = product.macs();
-  builder.emit(linear_kernel(), step);
+  builder.emit(linear_kernel(product.constants.downscales), step);
 }
 
 Operand emit_depthwise(Builder& builder, const Int8Convolution& layer, const ChannelConstants& constants) {
@@ -123,28 +135,28 @@ Operand emit_depthwise(Builder& builder, const Int8Convolution& layer, const Cha
   const Operand input = depthwise_input(builder, layer);
   Operand output = builder.temporary(layer.output_type());
 
-  DepthwiseParams params{.requantization = requantization_of(layer.range, sizeof(int32_t))};
+  DepthwiseParams params{.requantization = requantization_of(layer.range, constants, sizeof(int32_t))};
   StepDraft step(params);
   step.write(params.output, output);
   set_taps(builder, step, params.taps, layer, taps);
   step.read(params.input, input, {.lead = window_lead(layer.window, channels, channels), .overread = -channels & 3});
   step.read(params.filters, builder.table(filters));
-  params.requantization.scale_step = read_scales(builder, step, params.scales, constants.scales);
+  params.requantization.scale_step = read_scales(builder, step, params.scales, constants);
   step.macs = layer.macs();
-  builder.emit(depthwise_kernel(), step);
+  builder.emit(depthwise_kernel(constants.downscales), step);
   return output;
 }
 
 }  // namespace
 
 std::optional<Operand> emit_convolution(Builder& builder, const Int8Convolution& layer) {
-  const std::optional<ChannelConstants> constants = channel_constants(layer);
-  if (!constants || layer.macs() == 0) return std::nullopt;
-  if (is_depthwise(layer)) return emit_depthwise(builder, layer, *constants);
+  if (layer.macs() == 0) return std::nullopt;
+  const ChannelConstants constants = channel_constants(layer);
+  if (is_depthwise(layer)) return emit_depthwise(builder, layer, constants);
 
   Operand output = builder.temporary(layer.output_type());
   for (int64_t group = 0; group < layer.groups; ++group) {
-    PatchProduct product = patch_product(layer, *constants, group);
+    PatchProduct product = patch_product(layer, constants, group);
     const Operand part = sliced(output, 1, product.first_channel, product.channels());
     if (suits_tiles(product)) {
       emit_tiles(builder, layer, std::move(product), part);
@@ -156,8 +168,10 @@ std::optional<Operand> emit_convolution(Builder& builder, const Int8Convolution&
 }
 
 void list_convolution_kernels(const Features& features, std::vector<Kernel>& kernels) {
-  // The DSP kernels take every layer that these do.
-  if (!features.dsp) kernels.insert(kernels.end(), {conv_kernel(), linear_kernel(), depthwise_kernel()});
+  for (const bool downscales : {true, false}) {
+    if (downscales && features.dsp) continue;  // the DSP kernels take all those layers
+    kernels.insert(kernels.end(), {conv_kernel(downscales), linear_kernel(downscales), depthwise_kernel(downscales)});
+  }
 }
 
 }  // namespace ptekit::scalar_family
