@@ -76,7 +76,6 @@ std::vector<Kernel> convolution_kernels(const Features& features) {
 
 std::vector<Kernel> transposed_convolution_kernels(const Features& features) {
   std::vector<Kernel> kernels = convolution_kernels(features);
-  std::ranges::copy(copy_kernels(), std::back_inserter(kernels));
   kernels.push_back(direct_conv_kernel(true));
   helium::list_transposed_convolution_kernels(features, kernels);
   return kernels;

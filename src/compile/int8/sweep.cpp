@@ -59,7 +59,8 @@ device::Downscale downscale_of(device::Rescale scale) {
   return {device::wrapping_shift_left(scale.multiplier, 1), -scale.shift};
 }
 
-int32_t read_scales(Builder& builder, StepDraft& step, const device::Address& field, const ChannelConstants& constants) {
+int32_t read_scales(Builder& builder, StepDraft& step, const device::Address& field,
+                    const ChannelConstants& constants) {
   static_assert(sizeof(device::Downscale) == sizeof(device::Rescale));
   const device::Rescale first = constants.scales.front();
   const bool are_equal = std::ranges::all_of(constants.scales, [&](device::Rescale scale) {
@@ -83,7 +84,8 @@ PatchProduct patch_product(const Int8Convolution& layer, const ChannelConstants&
       .input = sliced(layer.input, 1, group * inputs, inputs),
       .layout = {sweep, run_taps, narrow(inputs), device::in_every_byte(layer.input_zero_point), is_pointwise ? 1 : 0},
       .depth = layer.filter_size(),
-      .constants = {channels_from(constants.biases, first, channels), channels_from(constants.scales, first, channels), constants.downscales},
+      .constants = {channels_from(constants.biases, first, channels), channels_from(constants.scales, first, channels),
+                    constants.downscales},
       .first_channel = first};
   for (int64_t channel = first; channel < first + channels; ++channel) {
     for (int64_t column = 0; column < sweep.columns.kernel; column += run_taps) {

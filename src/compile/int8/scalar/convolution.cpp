@@ -26,7 +26,8 @@ Kernel depthwise_kernel(bool downscales) {
 }
 
 // A Downscale keeps the sign of a sum, so after a ReLU every negative one gives the lowest output.
-Requantization requantization_of(const device::OutputRange& range, const ChannelConstants& constants, int32_t sum_step) {
+Requantization requantization_of(const device::OutputRange& range, const ChannelConstants& constants,
+                                 int32_t sum_step) {
   return {.sum_step = sum_step,
           .cutoff = constants.downscales && range.min >= range.zero_point ? 0 : INT32_MIN,
           .min = range.min,
