@@ -36,11 +36,12 @@ lint:
 	scripts/install-packages build run test lint
 	scripts/lint
 
+# BENCH_MODELS names more folders of models to inspect.
 bench: all
 	scripts/install-packages run test
 	bench/build-times
 	cmake --build build --target inspect_times
-	build/bin/inspect_times examples tests/models
+	build/bin/inspect_times examples tests/models $(BENCH_MODELS)
 
 clean:
 	rm -rf build

@@ -17,17 +17,39 @@
 namespace ptekit {
 namespace {
 
-double median_milliseconds(std::vector<std::string> arguments) {
+// In milliseconds. On a busy machine, only the processor time says anything about the program.
+struct Timing {
+  double elapsed = 0;
+  double processor = 0;
+
+  std::string text() const { return fmt::format("{:.1f} ms ({:.1f} of CPU)", elapsed, processor); }
+};
+
+rusage usage_of_children() {
+  rusage usage = {};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return usage;
+}
+
+Timing clocks_now() {
+  const auto milliseconds = [](timeval time) { return 1e3 * time.tv_sec + 1e-3 * time.tv_usec; };
+  const rusage usage = usage_of_children();
+  return {std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count(),
+          milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime)};
+}
+
+Timing time_ptekit(std::vector<std::string> arguments) {
   constexpr size_t kRuns = 5;
   arguments.insert(arguments.begin(), ptekit_program());
-  std::vector<double> times;
+  std::vector<Timing> times;
   while (times.size() < kRuns) {
-    const auto start = std::chrono::steady_clock::now();
+    const Timing start = clocks_now();
     const ProcessResult result = run_process(arguments);
-    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    const Timing end = clocks_now();
     if (!result.succeeded()) fail(ExitCode::ToolFailed, "{}", result.errors);
+    times.push_back({end.elapsed - start.elapsed, end.processor - start.processor});
   }
-  std::ranges::sort(times);
+  std::ranges::sort(times, {}, &Timing::elapsed);
   return times[kRuns / 2];
 }
 
@@ -38,37 +60,33 @@ void time_large_file(const Path& file) {
   const Bytes start = testing::start_of_large_pte(kConstants, kConstantBytes);
   write_file(file, start);
   std::filesystem::resize_file(file, start.size() + uint64_t{kConstants} * kConstantBytes);
-  const double time = median_milliseconds({"inspect", file});
-  rusage children = {};
-  getrusage(RUSAGE_CHILDREN, &children);
-  fmt::print("inspect, 2 GiB in {} constants: {:.1f} ms, {:.1f} MB resident\n", with_commas(kConstants), time,
-             static_cast<double>(children.ru_maxrss) * 1024 / 1e6);
+  const Timing time = time_ptekit({"inspect", file});
+  fmt::print("inspect, 2 GiB in {} constants: {}, {:.1f} MB resident\n", with_commas(kConstants), time.text(),
+             static_cast<double>(usage_of_children().ru_maxrss) * 1024 / 1e6);
 }
 
 void time_models(const std::vector<Path>& folders) {
-  std::vector<std::pair<double, std::string>> times;
+  Timing slowest;
+  size_t count = 0;
   for (const Path& folder : folders) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      const Path& path = entry.path();
-      const Path extension = path.extension();
+      const Path extension = entry.path().extension();
       if (extension != ".pte" && extension != ".bpte" && extension != ".ptd") continue;
-      times.emplace_back(median_milliseconds({"inspect", path}), path);
+      const Timing time = time_ptekit({"inspect", entry.path()});
+      slowest = {std::max(slowest.elapsed, time.elapsed), std::max(slowest.processor, time.processor)};
+      ++count;
     }
   }
-  if (times.empty()) bad_input("name a folder that holds models");
-  std::ranges::sort(times);
-  fmt::print("inspect, {} models: median {:.1f} ms, slowest {:.1f} ms ({})\n", times.size(),
-             times[times.size() / 2].first, times.back().first, printable(times.back().second));
+  if (count == 0) bad_input("name a folder that holds models");
+  fmt::print("inspect, the slowest of {} models: {}\n", count, slowest.text());
 }
 
 void time_long_programs(const Path& file) {
-  fmt::print("\n{:>10} {:>12} {:>14} {:>12} {:>12}\n", "operators", "inspect", "per operator", "dump", "size");
   for (const int64_t count : {10'000, 30'000, 100'000}) {
     write_file(file, testing::encode_program(testing::long_program(count)));
-    const double time = median_milliseconds({"inspect", file});
-    fmt::print("{:>10} {:>9.1f} ms {:>11.2f} us {:>9.1f} ms {:>9.1f} ms\n", with_commas(count), time,
-               1000 * time / static_cast<double>(count), median_milliseconds({"inspect", "dump", file}),
-               median_milliseconds({"size", file}));
+    const Timing time = time_ptekit({"inspect", file});
+    fmt::print("inspect, {} operators: {}, {:.2f} us of CPU each\n", with_commas(count), time.text(),
+               1000 * time.processor / static_cast<double>(count));
   }
 }
 

@@ -1,6 +1,8 @@
-// Writes the starting inputs that no checked-in file provides: write_seeds FOLDER
+// Writes the starting inputs that no checked-in file provides: write_seeds FOLDER [MODEL]...
+// Each method of a MODEL becomes a small program of its own.
 #include "base/file.h"
 #include "format/elf.h"
+#include "format/model_file.h"
 #include "support/int8_cases.h"
 #include "support/odd_files.h"
 #include "support/pte_writer.h"
@@ -9,7 +11,7 @@
 int main(int argc, char** argv) {
   using namespace ptekit;
   using namespace ptekit::testing;
-  if (argc != 2) return 2;
+  if (argc < 2) return 2;
   const Path folder = argv[1];
 
   Program program = program_of_every_kind();
@@ -53,5 +55,12 @@ int main(int argc, char** argv) {
   write_layer("average", [](Int8Cases& cases) { cases.pooling({.average = true, .image = {5, 6}, .kernel = {2, 3}}); });
   write_layer("add", [&](Int8Cases& cases) { cases.add(image, image); });
   write_layer("multiply", [&](Int8Cases& cases) { cases.multiply(image, image); });
+
+  for (const Path& model : std::vector<Path>(argv + 2, argv + argc)) {
+    const Program whole = read_program(model);
+    for (size_t i = 0; i < whole.methods.size(); ++i) {
+      write_file(folder / "run" / (model.stem().string() + std::to_string(i)), encode_program({.methods = {whole.methods[i]}}));
+    }
+  }
   return 0;
 }
