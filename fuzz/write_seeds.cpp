@@ -59,7 +59,8 @@ int main(int argc, char** argv) {
   for (const Path& model : std::vector<Path>(argv + 2, argv + argc)) {
     const Program whole = read_program(model);
     for (size_t i = 0; i < whole.methods.size(); ++i) {
-      write_file(folder / "run" / (model.stem().string() + std::to_string(i)), encode_program({.methods = {whole.methods[i]}}));
+      write_file(folder / "run" / (model.stem().string() + std::to_string(i)),
+                 encode_program({.methods = {whole.methods[i]}}));
     }
   }
   return 0;

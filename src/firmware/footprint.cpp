@@ -6,9 +6,10 @@
 namespace ptekit {
 namespace {
 
-// Round figures from gcc's Release builds of varied models. docs/inspect.md says how far off they can be.
+// Round figures from gcc's Release builds of varied models.
 constexpr uint64_t kRuntimeCode = 1200;
-constexpr uint64_t kCodePerKernel = 700;
+constexpr uint64_t kPlainKernelCode = 700;
+constexpr uint64_t kTunedKernelCode = 1500;
 constexpr uint64_t kSoftFloatCode = 3000;
 constexpr uint64_t kTypicalStack = 400;
 constexpr uint64_t kRuntimeData = 48;
@@ -71,9 +72,10 @@ Footprint measure_footprint(const CompiledModel& model, const Firmware& firmware
 }
 
 Footprint estimate_footprint(const CompiledModel& model, const Target& target) {
+  uint64_t code_bytes = kRuntimeCode + (target.fpu == Fpu::Absent ? kSoftFloatCode : 0);
+  for (const Kernel& kernel : model.kernels) code_bytes += kernel.needs == 0 ? kPlainKernelCode : kTunedKernelCode;
   return {.estimated = true,
-          .code_bytes =
-              kRuntimeCode + kCodePerKernel * model.kernels.size() + (target.fpu == Fpu::Absent ? kSoftFloatCode : 0),
+          .code_bytes = code_bytes,
           .image_bytes = model.image.size(),
           .arena_bytes = working_bytes(model),
           .stack_bytes = kTypicalStack,
