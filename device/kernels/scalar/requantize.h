@@ -44,7 +44,7 @@ PTEKIT_NOINLINE void requantize_row(const int32_t* sums, const OutputRow<Scale>&
 #if PTEKIT_THUMB1
 
 // Read as unsigned, `less_one` is twice the multiplier. The high word of its product with the sum is put together from
-// products of 16 bits: two for a sum below 2^16, else four. An output takes 24 or 41 instructions, and 13 below the
+// products of 16 bits: two for a sum below 2^16, else four. An output takes 24 or 39 instructions, and 13 below the
 // cutoff.
 PTEKIT_ASSEMBLY void requantize_row(const int32_t* /*sums*/, const OutputRow<Downscale>& /*row*/, int8_t* /*output*/,
                                     int8_t* /*end*/) {
