@@ -107,6 +107,7 @@ void activate_and_write(Machine& machine, Volume scaled) {
   }
   for (int64_t& value : scaled.values) value = std::min(std::max(static_cast<int64_t>(value + zero), low), high);
   if (activation.table) look_up(machine.memory, *activation.table, scaled);
+  machine.condition = scaled.values.size() == 1 ? std::optional(output.wrap(scaled.values[0]) != 0) : std::nullopt;
   write_output(machine, std::move(scaled));
 }
 

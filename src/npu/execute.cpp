@@ -1,5 +1,7 @@
 #include "npu/execute.h"
 
+#include <algorithm>
+
 #include "npu/faults.h"
 #include "npu/operations.h"
 
@@ -17,6 +19,7 @@ enum class Opcode : uint16_t {
   DmaWait = 0x11,
   KernelWait = 0x12,
   PmuMask = 0x13,
+  Branch = 0x4100,
 };
 
 // Bit 8 of the code tells operations from registers, and means the opposite in a command with a word.
@@ -53,6 +56,21 @@ void run_operation(npu::Machine& machine, const NpuCommand& command, NpuStatisti
   ++statistics.operations;
 }
 
+bool takes_branch(const npu::Machine& machine, const NpuCommand& command) {
+  if (command.parameter == 0) return true;
+  if (command.parameter != 1) npu::not_modelled("branch condition {}", command.parameter);
+  if (!machine.condition) npu::not_modelled("a branch on an output that is not a single value");
+  return *machine.condition;
+}
+
+size_t branch_target(const std::vector<NpuCommand>& stream, const NpuCommand& branch) {
+  const auto target = std::ranges::lower_bound(stream, branch.word, {}, &NpuCommand::offset);
+  if (target == stream.end() || target->offset != branch.word) {
+    npu::fault("it leads to offset {}, where no command starts", branch.word);
+  }
+  return target - stream.begin();
+}
+
 std::string describe_command(NpuProduct product, const NpuCommand& command) {
   std::string name = npu_command_name(product, command.code);
   if (name.empty()) name = fmt::format("{:#06x}", command.code);
@@ -66,7 +84,11 @@ NpuStatistics execute_npu_commands(uint32_t config_word, ByteSpan commands, cons
   npu::Machine machine(npu::config_of(config_word), regions);
   const NpuProduct product = machine.config.product;
   NpuStatistics statistics;
-  for (const NpuCommand& command : decode_npu_commands(commands)) {
+  const std::vector<NpuCommand> stream = decode_npu_commands(commands);
+  constexpr int kMaxBranches = 1'000'000;  // stands in for the driver's time-out
+  int branches = 0;
+  for (size_t next = 0; next < stream.size();) {
+    const NpuCommand& command = stream[next++];
     if (static_cast<Opcode>(command.code) == Opcode::Stop) {
       statistics.macs = machine.macs;
       statistics.regions = machine.memory.traffic();
@@ -76,8 +98,11 @@ NpuStatistics execute_npu_commands(uint32_t config_word, ByteSpan commands, cons
       if (npu_command_name(product, command.code).empty()) npu::not_modelled("this command");
       if (sets_register(command)) {
         machine.registers.set(command);
-      } else {
+      } else if (static_cast<Opcode>(command.code) != Opcode::Branch) {
         run_operation(machine, command, statistics);
+      } else if (takes_branch(machine, command)) {
+        if (++branches > kMaxBranches) npu::fault("it is still looping after {} branches", kMaxBranches);
+        next = branch_target(stream, command);
       }
     } catch (const Error& error) {
       fail(error.code(), "{}: {}", describe_command(product, command), error.what());

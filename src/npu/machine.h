@@ -1,6 +1,8 @@
 // The state of the NPU while it runs one command stream.
 #pragma once
 
+#include <optional>
+
 #include "npu/config.h"
 #include "npu/memory.h"
 #include "npu/stream_registers.h"
@@ -19,6 +21,7 @@ struct Machine {
   // Only the U85 carries values from one operation to the next.
   std::array<Volume, kNpuRegions> chain_buffers;
   Volume kept_accumulators;
+  std::optional<bool> condition;  // for a branch: whether the last output, if a single value, is other than zero
 };
 
 }  // namespace ptekit::npu
