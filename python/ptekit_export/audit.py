@@ -37,3 +37,11 @@ def float_operators(program: ExportedProgram) -> dict[str, int]:
         ):
             counts[name] += 1
     return dict(counts.most_common())
+
+
+def idle_npu(program: ExportedProgram, npu: str) -> list[str]:
+    """A warning, if the target has an NPU and the program leaves it nothing to do."""
+    delegate = torch.ops.higher_order.executorch_call_delegate
+    if not npu or any(node.target is delegate for node in calls(program)):
+        return []
+    return [f"nothing runs on the {npu}, which takes only the integer operators that it knows"]

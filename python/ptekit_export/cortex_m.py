@@ -7,16 +7,14 @@ from executorch.backends.cortex_m.quantizer.quantizer import CortexMQuantizer
 from executorch.backends.cortex_m.target_config import CortexMTargetConfig
 from executorch.exir import EdgeProgramManager, to_edge
 from torch.export import ExportedProgram
-from torch.fx import GraphModule
-from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
 
-from . import compare, progress
+from . import progress
+from .calibration import calibrated
 from .int8_markers import with_int8_markers
 from .leftovers import expand_leftovers
 from .lowering import Lowered
 from .model import Model
 from .programs import (
-    Outputs,
     Sample,
     as_module,
     calls,
@@ -58,18 +56,6 @@ def _quantizer() -> CortexMQuantizer:
     return quantizer
 
 
-def _calibrate(observed: GraphModule, samples: list[Sample], state: Sample) -> Outputs:
-    """Returns the outputs of the first call, which are still computed in float."""
-    first: Outputs = []
-    with torch.no_grad():
-        for sample in progress.counted("calibrating", samples):
-            results = observed(*sample, *state)
-            count = len(results) - len(state)
-            first = first or [torch.as_tensor(result).clone() for result in results[:count]]
-            state = tuple(results[count:])
-    return first
-
-
 def _quantize(model: Model, samples: list[Sample]) -> ExportedProgram:
     progress.step("preparing for int8")
     module, state = without_state(model.program)
@@ -79,11 +65,8 @@ def _quantize(model: Model, samples: list[Sample]) -> ExportedProgram:
 
     rewrite(module)
     module = as_module(torch.export.export(module, (*example, *state)))
-    observed = prepare_pt2e(module, _quantizer())
-    outputs = _calibrate(observed, [arranged(sample) for sample in samples], copied(state))
-    # A fault up to here would later pass for quantisation noise.
-    compare.require_same(run(model.program, samples[:1])[0], outputs, "preparing it for int8")
-    module = convert_pt2e(observed)
+    first = run(model.program, samples[:1])[0]
+    module = calibrated(module, _quantizer(), list(map(arranged, samples)), state, first)
     repair(module)
     return torch.export.export(WithState(module, state) if state else module, example)
 

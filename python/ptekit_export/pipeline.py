@@ -15,9 +15,17 @@ from .request import Request
 from .samples import read_calibration, spread
 from .sources import Sources
 
-# A backend quantises and lowers. An NPU's flow is one more entry here and in src/export/export.cpp.
+
+def _lower_for_ethos_u(model: Model, samples: list[Sample], request: Request) -> Lowered:
+    from . import ethos_u  # noqa: PLC0415 - other targets need not wait for it
+
+    return ethos_u.lower(model, samples, request)
+
+
+# A backend quantises and lowers. Another is one more entry here and in src/export/export.cpp.
 BACKENDS: dict[str, Callable[[Model, list[Sample], Request], Lowered]] = {
     "cortex-m": cortex_m.lower,
+    "ethos-u": _lower_for_ethos_u,
 }
 _MOST_COMPARED = 16
 _CALLS_FOR_STATE = 4
@@ -87,6 +95,8 @@ def export(request: Request, sources: Sources) -> Report:
     progress.step("loading the model")
     with sources.recording():
         model = load(request, sources)
+    if request.config is not None:
+        sources.add(request.config)
     calibration = model.calibration
     if request.calibration is not None:
         calibration = read_calibration(Path(request.calibration), model.example, sources)
@@ -120,5 +130,6 @@ def export(request: Request, sources: Sources) -> Report:
         cases=len(cases),
         outputs=errors,
         float_operators=float_operators,
-        warnings=_warnings(errors, float_operators, calibrated and not calibration),
+        warnings=_warnings(errors, float_operators, calibrated and not calibration)
+        + audit.idle_npu(lowered.edge.exported_program(), request.npu),
     )

@@ -12,6 +12,10 @@ class Request:
     output: str
     backend: str = "cortex-m"
     kernels: Kernels = "helium"
+    npu: str = ""  # Such as "ethos-u55-128". The next three are Vela's, and empty for its usual.
+    system_config: str = ""
+    memory_mode: str = ""
+    config: str | None = None
     quantize: bool = True
     example_input: str | None = None
     calibration: str | None = None

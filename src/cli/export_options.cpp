@@ -47,6 +47,9 @@ ExportRequest ExportOptions::request(const std::string& model, const std::string
   ExportRequest request = given_;
   request.model = model;
   request.target = target;
+  request.system_config = npu_.system_config;
+  request.memory_mode = npu_.memory_mode;
+  request.vela_config = npu_.config_file;
   request.build_root = build_root;
   request.quantize = !keep_float_;
   if (cases_ || bundle) request.cases = static_cast<int>(cases_.value_or(kDefaultCases));

@@ -23,15 +23,26 @@ constexpr std::array<std::string_view, 4> kPyTorchSuffixes = {".py", ".pt2", ".p
 
 bool is_builtin(const std::string& model) { return std::ranges::count(kBuiltinModels, model) > 0; }
 
+// "Arm/vela.ini" is how Vela's users name the file that comes with it.
+bool has_own_vela_config(const ExportRequest& request) {
+  return !request.vela_config.empty() && (request.vela_config != "Arm/vela.ini" || exists(Path(request.vela_config)));
+}
+
 // Chooses among the backends of python/ptekit_export/pipeline.py, and gives that one its settings.
-json backend_for(const std::string& target) {
-  if (target.starts_with("ethos-u") || target == "vgf") {
-    unsupported(
-        "ptekit cannot export for {} yet; choose a Cortex-M core, as in --target=cortex-m55, or write the .pte with "
-        "ExecuTorch's own flow",
-        target);
+json backend_for(const ExportRequest& request) {
+  if (request.target == "vgf") {
+    unsupported("ptekit cannot export for vgf; choose a core or an Ethos-U, or write the .pte with ExecuTorch's own flow");
   }
-  const Features features = parse_target(target).features();
+  const Target target = parse_target(request.target);
+  if (!target.npu.empty()) {
+    json settings = {{"backend", "ethos-u"}, {"npu", target.npu}, {"system_config", request.system_config}, {"memory_mode", request.memory_mode}};
+    if (has_own_vela_config(request)) settings["config"] = request.vela_config;
+    return settings;
+  }
+  if (!request.system_config.empty() || !request.memory_mode.empty() || !request.vela_config.empty()) {
+    bad_input("--system-config, --memory-mode and --config are for an Ethos-U, and the target is {}; leave them out, or add one as in --target=ethos-u55-128", request.target);
+  }
+  const Features features = target.features();
   const char* scalar_or_dsp = features.dsp ? "dsp" : "scalar";
   return {{"backend", "cortex-m"}, {"kernels", features.mve ? "helium" : scalar_or_dsp}};
 }
@@ -45,6 +56,7 @@ void check_request(const ExportRequest& request) {
     read_file(request.model);  // says why a file cannot be read, before PyTorch takes seconds to start
   }
   if (!request.example_input.empty()) read_file(request.example_input);
+  if (has_own_vela_config(request)) read_file(request.vela_config);
   if (!request.calibration.empty() && !exists(Path(request.calibration))) {
     bad_input("{}: there is no such file or folder of calibration samples", request.calibration);
   }
@@ -52,7 +64,7 @@ void check_request(const ExportRequest& request) {
 
 // The fields of python/ptekit_export/request.py that decide the result.
 json question_for(const ExportRequest& request) {
-  json question = backend_for(request.target);
+  json question = backend_for(request);
   question.update({{"model", request.model}, {"quantize", request.quantize}, {"cases", request.cases}});
   if (!request.example_input.empty()) question["example_input"] = request.example_input;
   if (!request.calibration.empty()) question["calibration"] = request.calibration;

@@ -17,6 +17,9 @@ namespace ptekit {
 struct ExportRequest {
   std::string model;  // see is_pytorch_model()
   std::string target;
+  std::string system_config;  // these three are Vela's, for an Ethos-U; empty for the usual
+  std::string memory_mode;
+  std::string vela_config;
   bool quantize = true;
   std::string example_input;  // a file that replaces the model's own example
   std::string calibration;    // a file or a folder

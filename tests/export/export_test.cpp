@@ -79,8 +79,14 @@ TEST_F(Export, FollowsTheTargetsFeatures) {
               std::string::npos)
         << target;
   }
+  request_.memory_mode = "Sram_Only";
+  EXPECT_TRUE(fails(ExitCode::BadInput, "are for an Ethos-U"));
   request_.target = "ethos-u55-128";
-  EXPECT_TRUE(fails(ExitCode::Unsupported, "cannot export for ethos-u55-128"));
+  request_.vela_config = "missing.ini";
+  EXPECT_TRUE(fails(ExitCode::BadInput, "missing.ini"));
+  request_.target = "vgf";
+  request_.vela_config = "";
+  EXPECT_TRUE(fails(ExitCode::Unsupported, "cannot export for vgf"));
 }
 
 TEST_F(Export, PassesOnAFailureAndForgetsTheEarlierResult) {

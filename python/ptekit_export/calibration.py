@@ -1,0 +1,26 @@
+"""Quantises a module with the ranges that its tensors take on the calibration samples."""
+
+import torch
+from torch.fx import GraphModule
+from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
+
+from . import compare, progress
+from .programs import Outputs, Sample, copied
+
+
+def calibrated(
+    module: GraphModule, quantizer: object, samples: list[Sample], state: Sample, first: Outputs
+) -> GraphModule:
+    """`module` is as without_state() gives it. `first` is the model's first result."""
+    observed = prepare_pt2e(module, quantizer)
+    state = copied(state)
+    with torch.no_grad():
+        for index, sample in enumerate(progress.counted("calibrating", samples)):
+            results = observed(*copied(sample), *state)
+            count = len(results) - len(state)
+            if index == 0:  # A fault up to here would later pass for quantisation noise.
+                outputs = [torch.as_tensor(result) for result in results[:count]]
+                compare.require_same(first, outputs, "preparing it for int8")
+            state = tuple(results[count:])
+    quantized: GraphModule = convert_pt2e(observed)
+    return quantized

@@ -1,0 +1,72 @@
+"""Exports for the Ethos-U. tests/npu/reference checks what the NPU then computes."""
+
+from pathlib import Path
+
+import pytest
+
+from ptekit_export import vela
+from ptekit_export.errors import ExportError, Failure
+from support import export, write_linear, write_model, written_operators, written_plan
+
+
+def export_for(npu, **options):
+    return export(backend="ethos-u", npu=npu, **options)
+
+
+def written_flags():
+    specs = written_plan().delegates[0].compile_specs
+    return next(spec.value.decode() for spec in specs if spec.key == "compile_flags").split()
+
+
+def test_a_u85_gets_dedicated_sram():
+    write_linear()
+    export_for("ethos-u85-256")
+    assert "--accelerator-config=ethos-u85-256" in written_flags()
+    assert "--memory-mode=Dedicated_Sram_384KB" in written_flags()
+
+
+def test_what_the_npu_lacks_stays_on_the_cpu():
+    write_model("return self.b(self.a(x).sort()[0])", "a=nn.Conv2d(3, 4, 3), b=nn.Conv2d(4, 2, 1)")
+    report = export_for("ethos-u55-128")
+    assert len(written_plan().delegates) == 2
+    assert "aten::sort" in written_operators()
+    assert "aten::sort" in report.float_operators
+
+
+def test_an_idle_npu_gets_a_warning():
+    write_linear()
+    assert (
+        "nothing runs on the ethos-u55-64"
+        in export_for("ethos-u55-64", quantize=False).warnings[-1]
+    )
+
+
+def test_a_vendor_may_build_on_arms_modes():
+    Path("my chip.ini").write_text("[Memory_Mode.Mine]\ninherit=Memory_Mode.Sram_Only\n")
+    write_linear()
+    export_for("ethos-u55-32", memory_mode="Mine", config=str(Path("my chip.ini").absolute()))
+    assert {"--memory-mode=Mine", "--config=my_chip.ini"} <= set(written_flags())
+
+
+def test_dedicated_sram_takes_any_size():
+    assert (
+        "arena_cache_size=102400\n" in vela.resolve("ethos-u65-256", "", "Dedicated_Sram_100KB").ini
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"memory_mode": "Shared"}, "choose among Sram_Only, Shared_Sram"),
+        ({"system_config": "Fast"}, r"no \[System_Config.Fast\]"),
+        ({"memory_mode": "Dedicated_Sram"}, "can only read"),
+        ({"memory_mode": "Loop", "config": "loop.ini"}, "inherits from itself"),
+        ({"config": "model.py"}, "not a readable .ini"),
+    ],
+)
+def test_bad_settings_are_named(options, words):
+    write_linear()
+    Path("loop.ini").write_text("[Memory_Mode.Loop]\ninherit=Memory_Mode.Loop\n")
+    with pytest.raises(ExportError, match=words) as caught:
+        vela.resolve("ethos-u55-128", **options)
+    assert caught.value.failure == Failure.BAD_INPUT
