@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
 	-DCMAKE_UNITY_BUILD=$(UNITY) $(CMAKE_FLAGS)
 
-.PHONY: all demo test test-export fuzz lint bench clean
+.PHONY: all demo test test-export verify-npu fuzz lint bench clean
 
 all:
 	scripts/install-packages build
@@ -26,6 +26,11 @@ test:
 test-export:
 	scripts/install-packages build run export
 	scripts/test-export
+
+# Apart too, and slow: it compiles a hundred models with Vela for every NPU.
+verify-npu: all
+	scripts/install-packages export
+	scripts/verify-npu $(NPU_FLAGS)
 
 # A short seeded run. `make fuzz FUZZ_SECONDS=600` gives each reader that long.
 fuzz:

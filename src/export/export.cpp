@@ -31,16 +31,23 @@ bool has_own_vela_config(const ExportRequest& request) {
 // Chooses among the backends of python/ptekit_export/pipeline.py, and gives that one its settings.
 json backend_for(const ExportRequest& request) {
   if (request.target == "vgf") {
-    unsupported("ptekit cannot export for vgf; choose a core or an Ethos-U, or write the .pte with ExecuTorch's own flow");
+    unsupported(
+        "ptekit cannot export for vgf; choose a core or an Ethos-U, or write the .pte with ExecuTorch's own flow");
   }
   const Target target = parse_target(request.target);
   if (!target.npu.empty()) {
-    json settings = {{"backend", "ethos-u"}, {"npu", target.npu}, {"system_config", request.system_config}, {"memory_mode", request.memory_mode}};
+    json settings = {{"backend", "ethos-u"},
+                     {"npu", target.npu},
+                     {"system_config", request.system_config},
+                     {"memory_mode", request.memory_mode}};
     if (has_own_vela_config(request)) settings["config"] = request.vela_config;
     return settings;
   }
   if (!request.system_config.empty() || !request.memory_mode.empty() || !request.vela_config.empty()) {
-    bad_input("--system-config, --memory-mode and --config are for an Ethos-U, and the target is {}; leave them out, or add one as in --target=ethos-u55-128", request.target);
+    bad_input(
+        "--system-config, --memory-mode and --config are for an Ethos-U, and the target is {}; leave them out, or add "
+        "one as in --target=ethos-u55-128",
+        request.target);
   }
   const Features features = target.features();
   const char* scalar_or_dsp = features.dsp ? "dsp" : "scalar";
