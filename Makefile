@@ -45,6 +45,7 @@ lint:
 bench: all
 	scripts/install-packages run test
 	bench/build-times
+	bench/npu-simulation
 	cmake --build build --target inspect_times
 	build/bin/inspect_times examples tests/models $(BENCH_MODELS)
 

@@ -86,7 +86,7 @@ add_compile_options(${ptekit_target_flags} -Wall -Wextra -Werror=vla)
 add_subdirectory("${generated}/model" model)
 
 # The linker script tells the runner's code from the model's by this target's name.
-add_executable(linked_runner cases.cpp harness.cpp job.cpp records.cpp semihosting.cpp startup.cpp
+add_executable(linked_runner cases.cpp console.cpp harness.cpp job.cpp records.cpp semihosting.cpp startup.cpp
   ${ptekit_npu_source} "${generated}/image.o")
 target_compile_options(linked_runner PRIVATE -std=c++17 -ffreestanding -fno-exceptions -fno-rtti -fno-jump-tables
   -fno-unwind-tables -ffunction-sections -fdata-sections)

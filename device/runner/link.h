@@ -28,6 +28,22 @@ struct LinkSettings {
 };
 extern const LinkSettings ptekit_link_settings;
 
+// A serial port that takes a byte at `data` when `*status & ready_mask` is `ready_value`.
+struct ConsoleSettings {
+  volatile uint32_t* data;  // null on a board without a console
+  const volatile uint32_t* status;
+  uint32_t ready_mask;
+  uint32_t ready_value;
+  uint32_t last_byte;  // or 0
+};
+extern const ConsoleSettings ptekit_console;
+
+struct RegisterWrite {
+  volatile uint32_t* address;  // null ends the list
+  uint32_t value;
+};
+extern const RegisterWrite ptekit_console_setup[];
+
 // Only for a model that uses an NPU.
 struct NpuLinkSettings {
   ptekit_memory scratch;

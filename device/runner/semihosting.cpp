@@ -1,5 +1,7 @@
 #include "semihosting.h"
 
+#include "console.h"
+
 namespace ptekit::runner {
 namespace {
 
@@ -23,6 +25,9 @@ uint32_t length_of(const char* text) {
 
 int32_t console = -1;
 
+enum class Listener : uint8_t { Unknown, Present, Absent };
+volatile Listener listener = Listener::Unknown;
+
 }  // namespace
 
 int32_t open_file(const char* name, FileMode mode) {
@@ -41,14 +46,25 @@ void write_file(int32_t file, const void* data, uint32_t size) {
 
 bool command_line_is(const char* expected) {
   static char line[32];
-  if (request(kCommandLine, address_of(line), sizeof line) != 0) return false;  // it is longer
+  const bool failed = request(kCommandLine, address_of(line), sizeof line) != 0;  // as it does for a longer line
+  if (listener == Listener::Unknown) listener = Listener::Present;
+  if (failed) return false;
   for (uint32_t at = 0; line[at] == expected[at]; ++at) {
     if (line[at] == 0) return true;
   }
   return false;
 }
 
+bool skip_unanswered_request(uint32_t* frame) {
+  if (listener != Listener::Unknown || !has_console() || frame[0] != kCommandLine) return false;
+  listener = Listener::Absent;
+  start_console();
+  frame[6] += 2;  // r0 stays as it is, which reads as a failure
+  return true;
+}
+
 void print(const char* text) {
+  if (listener == Listener::Absent) return print_to_console(text);
   if (console < 0) console = open_file(":tt", FileMode::Write);
   write_file(console, text, length_of(text));
 }
@@ -76,6 +92,7 @@ void print_hex(uint32_t number) {
 
 void exit(Exit code) {
   constexpr uint32_t kApplicationExit = 0x20026;
+  if (listener == Listener::Absent) end_on_console();
   for (;;) request(kExitWithCode, kApplicationExit, static_cast<uint32_t>(code));
 }
 

@@ -12,7 +12,12 @@ int32_t open_file(const char* name, FileMode mode);
 void read_file(int32_t file, void* data, uint32_t size);
 void write_file(int32_t file, const void* data, uint32_t size);
 
+// The first request. It is false too if nobody answers, and words then go to the board's console.
 bool command_line_is(const char* expected);
+
+// For the fault handler, since a request that nobody answers is a fault. Returns whether this was one, and is dealt
+// with.
+bool skip_unanswered_request(uint32_t* frame);
 
 void print(const char* text);
 void print_decimal(uint32_t number);

@@ -52,9 +52,10 @@ extern "C" [[noreturn]] void ptekit_reset_handler() {
 }
 
 // `frame` is what the core pushed: r0 to r3, r12, lr, pc and xPSR.
-extern "C" [[noreturn]] __attribute__((used)) void ptekit_report_fault(const uint32_t* frame, uint32_t exception) {
+extern "C" __attribute__((used)) void ptekit_report_fault(uint32_t* frame, uint32_t exception) {
   constexpr uint32_t kMemoryAddressValid = 1U << 7;
   constexpr uint32_t kStackingFailed = 1U << 4 | 1U << 12;
+  if (skip_unanswered_request(frame)) return;
   static Record record;
   record.kind = kFault;
   record.code = exception;
@@ -78,7 +79,9 @@ extern "C" __attribute__((naked)) void ptekit_fault_handler() {
     bpl 1f
     mrs r0, psp
 1:  mrs r1, ipsr
+    push {r0, lr}
     bl ptekit_report_fault
+    pop {r0, pc}
   )");
 }
 

@@ -2,6 +2,10 @@
 #include "runtime/access.h"
 #include "runtime/kernel.h"
 
+#if __has_include("ptekit_npu.h")
+#include "ptekit_npu.h"
+#endif
+
 namespace ptekit::device {
 namespace {
 
@@ -25,6 +29,11 @@ ptekit_status ptekit_start(ptekit_model* model, uint32_t entry) {
   using namespace ptekit::device;
   const EntryRecord* record = entry_of(model, entry);
   if (record == nullptr) return PTEKIT_NO_SUCH_INDEX;
+#ifdef PTEKIT_NPU_H
+  // The NPU is still at work in this model's scratch, and the new run would take that job for its own.
+  const ptekit_npu* npu = Memory(model->regions).npu();
+  if (npu != nullptr && npu->owner == model->regions) return PTEKIT_NPU_BUSY;
+#endif
   model->step = at_offset<StepHeader>(image_of(model), record->steps.offset);
   return PTEKIT_OK;
 }
@@ -50,7 +59,11 @@ __attribute__((noinline)) ptekit_status ptekit_step(ptekit_model* model) {
 
 ptekit_status ptekit_run(ptekit_model* model, uint32_t entry) {
   ptekit_status status = ptekit_start(model, entry);
-  while (status == PTEKIT_OK && ptekit::device::pending_step(model) != nullptr) status = ptekit_step(model);
+  while (status == PTEKIT_OK && ptekit::device::pending_step(model) != nullptr) {
+    do {
+      status = ptekit_step(model);
+    } while (status == PTEKIT_NPU_BUSY);
+  }
   return status;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/model_arguments.h"
 #include "cli/subcommands.h"
 #include "report/check_view.h"
+#include "report/npu_view.h"
 
 namespace ptekit {
 namespace {
@@ -40,6 +41,10 @@ CheckReport check_model(const ModelArguments& arguments) {
   collect_findings(report, "unsupported",
                    [&] { plan = arguments.plan_program(program, settings.target, {.purpose = Purpose::Build}); });
   drop_repeated_miscompile(report.hazards.findings);
+  if (plan && plan->model.npu && plan->model.npu->mode_source == ModeSource::Inferred) {
+    report.hazards.findings.push_back(
+        {Severity::Note, "memory_mode", "the memory mode is " + memory_mode_text(*plan->model.npu)});
+  }
   if (plan && !settings.target.is_host()) {
     report.footprint = estimate_footprint(plan->model, settings.target);
     collect_findings(report, "does_not_fit", [&] { place_estimate(*report.footprint, plan->model, settings); });

@@ -35,6 +35,10 @@ ExitCode generate_model(const GenerateArguments& arguments, const Invocation& in
     return ExitCode::Ok;
   }
   const PlannedModel plan = arguments.model.plan(target, {.purpose = Purpose::Generate}, arguments.runner.build_root);
+  if (plan.model.npu && !arguments.model.board.empty()) {
+    const BuildSettings settings = arguments.runner.settings(arguments.model, target);
+    concerning(printable(arguments.model.model), [&] { choose_memories(plan.model, 0, settings); });
+  }
   const FileSet files = generate_library(plan.model, arguments.name, ImageForm::Source);
   write_library(arguments.output, files);
   const LibraryReport report{target, plan.model, arguments.output, arguments.name, files};

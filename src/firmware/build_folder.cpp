@@ -35,9 +35,8 @@ Path lock_file_in(const Path& folder, FolderOwner owner) {
 
 Path default_build_folder(const Path& root, const BuildSettings& settings) {
   const Target& target = settings.target;
-  std::string name =
-      fmt::format("{}{}{}-{}-{}", target.name(), settings.npu ? "-" + name_of(settings.npu->mode) : "",
-                  target.float_abi == FloatAbi::SoftFp ? "-softfp" : "", settings.toolchain, settings.build_type);
+  std::string name = fmt::format("{}{}-{}-{}", target.name(), target.float_abi == FloatAbi::SoftFp ? "-softfp" : "",
+                                 settings.toolchain, settings.build_type);
   for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
   return root / name;
 }

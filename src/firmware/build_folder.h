@@ -9,7 +9,7 @@
 
 namespace ptekit {
 
-// The default directory under a --build-root: one per target, memory mode, toolchain and build type.
+// The default directory under a --build-root: one per target, toolchain and build type.
 Path default_build_folder(const Path& root, const BuildSettings& settings);
 
 enum class FolderOwner {

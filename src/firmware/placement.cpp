@@ -20,7 +20,7 @@ SECTIONS {{
   .runner_rodata : ALIGN(4) {{
     ptekit_link_settings = .; /* a LinkSettings */
     LONG(0) LONG({arena_size}) LONG({verify:d}) LONG({trace:d}) LONG({counter_control:#x}) LONG({counter_value:#x})
-{npu_settings}    *linked_runner.dir*(.rodata .rodata.*)
+{console}{npu_settings}    *linked_runner.dir*(.rodata .rodata.*)
   }} > in_{code}
 
   /* The runtime, the kernels and the library routines that they call. The runner calls none. */
@@ -79,6 +79,16 @@ std::string npu_sections(const MemoryMap& map) {
                         PTEKIT_NPU_ALIGNMENT, part->bytes, part->memory);
   }
   return text;
+}
+
+std::string console_settings(const BoardConsole& console) {
+  std::string setup;
+  for (const auto& [address, value] : console.setup) setup += fmt::format(" LONG({:#x}) LONG({:#x})", address, value);
+  return fmt::format(R"(    ptekit_console = .; /* a ConsoleSettings */
+    LONG({:#x}) LONG({:#x}) LONG({:#x}) LONG({:#x}) LONG({})
+    ptekit_console_setup = .;{} LONG(0)
+)",
+                     console.data, console.status, console.ready_mask, console.ready_value, console.last_byte, setup);
 }
 
 std::string npu_link_settings(const MemoryMap& map, const Board& board) {
@@ -143,6 +153,7 @@ std::string linker_script(const CompiledModel& model, uint64_t case_bytes, const
       fmt::arg("model", map.image.memory), fmt::arg("cases", map.cases.memory),
       fmt::arg("vectors", board.vector_memory),
       fmt::arg("npu_vector", model.npu ? fmt::format(" . += {}; KEEP(*(.vectors.npu))", 4 * board.npu->interrupt) : ""),
+      fmt::arg("console", console_settings(board.console.value_or(BoardConsole{}))),
       fmt::arg("npu_settings", model.npu ? npu_link_settings(map, board) : ""),
       fmt::arg("npu_sections", npu_sections(map)), fmt::arg("data", board.data_memory),
       fmt::arg("arena", map.arena.memory), fmt::arg("arena_size", map.arena.bytes),

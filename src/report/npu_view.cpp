@@ -5,9 +5,8 @@
 #include "base/text.h"
 
 namespace ptekit {
-namespace {
 
-std::string mode_text(const NpuSetup& setup) {
+std::string memory_mode_text(const NpuSetup& setup) {
   const std::string name = setup.mode_name.empty() ? "unnamed" : setup.mode_name;
   const std::string meaning = name_of(setup.mode);
   switch (setup.mode_source) {
@@ -23,11 +22,9 @@ std::string mode_text(const NpuSetup& setup) {
   return fmt::format("{}, inferred from its commands to be {}; --config or --memory-mode can say", name, meaning);
 }
 
-}  // namespace
-
 void add_npu_setup(Table& table, const NpuSetup& setup) {
   if (!setup.system_config.empty()) table.add({"system config", setup.system_config});
-  table.add({"memory mode", mode_text(setup)});
+  table.add({"memory mode", memory_mode_text(setup)});
 }
 
 void add_npu_work(Table& table, const NpuWork& work) {

@@ -8,6 +8,9 @@
 
 namespace ptekit {
 
+// Its name in the file, and what that was taken for.
+std::string memory_mode_text(const NpuSetup& setup);
+
 // Rows of a table of two columns.
 void add_npu_setup(Table& table, const NpuSetup& setup);
 void add_npu_work(Table& table, const NpuWork& work);

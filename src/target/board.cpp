@@ -147,6 +147,22 @@ BoardNpu read_npu(const toml::node& node, const Board& board) {
   return npu;
 }
 
+BoardConsole read_console(const toml::node& node) {
+  const BoardTable table(node, "console", {"data", "status", "ready_mask", "ready_value", "last_byte", "setup"});
+  BoardConsole console{table.number("data"), table.number("status"), table.number("ready_mask"),
+                       table.number("ready_value"), table.has("last_byte") ? table.number("last_byte") : 0};
+  if ((console.ready_value & ~console.ready_mask) != 0) table.refuse("ready_value", "has bits outside ready_mask");
+  if (!table.has("setup")) return console;
+  const toml::array* writes = table.at("setup").as_array();
+  if (writes == nullptr) table.refuse("setup", "must be a list of { address = ..., value = ... }");
+  for (const toml::node& item : *writes) {
+    const BoardTable write(item, "console.setup", {"address", "value"});
+    if (write.number("address") == 0) write.refuse("address", "must be above 0");
+    console.setup.emplace_back(write.number("address"), write.number("value"));
+  }
+  return console;
+}
+
 BoardFvp read_fvp(const toml::node& node, const Board& board) {
   const BoardTable table(node, "fvp", {"programs", "subsystem", "parameters"});
   BoardFvp fvp{table.texts("programs"), table.has("subsystem") ? table.text("subsystem") : ""};
@@ -205,8 +221,8 @@ Board parse_board(std::string_view text) {
   if (const auto version = root["version"].value<uint64_t>(); version && *version != kBoardVersion) {
     bad_input("the board file is of version {}, and this ptekit reads version {}", *version, kBoardVersion);
   }
-  const BoardTable file(root, "",
-                        {"version", "summary", "core", "memory", "placement", "npu", "qemu", "fvp", "counter"});
+  const BoardTable file(
+      root, "", {"version", "summary", "core", "memory", "placement", "npu", "qemu", "fvp", "counter", "console"});
   if (file.number("version") != kBoardVersion) file.refuse("version", "must be 1");
   Board board{.summary = file.has("summary") ? file.text("summary") : "", .digest = hash_bytes(bytes_of(text))};
   const std::string core = file.text("core");
@@ -218,6 +234,7 @@ Board parse_board(std::string_view text) {
   if (board.target.is_host() || !board.target.npu.empty()) file.refuse("core", "must be a Cortex-M");
   read_memories(file, board);
   read_placement(file, board);
+  if (file.has("console")) board.console = read_console(file.at("console"));
   if (file.has("npu")) board.npu = read_npu(file.at("npu"), board);
   if (file.has("fvp")) board.fvp = read_fvp(file.at("fvp"), board);
   read_simulation(file, board);
@@ -265,6 +282,7 @@ Board as_qemu_has_it(Board board) {
   board.qemu_properties = stand_in.qemu_properties;
   board.qemu_core = stand_in.qemu_core;
   board.counter = stand_in.counter;
+  board.console = stand_in.console;
   if (board.npu && stand_in.npu) {
     board.npu->registers = stand_in.npu->registers;
     board.npu->interrupt = stand_in.npu->interrupt;

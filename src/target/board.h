@@ -28,6 +28,16 @@ struct BoardCounter {
   uint32_t hertz = 0;
 };
 
+// A serial port, for a runner that finds no semihosting.
+struct BoardConsole {
+  uint32_t data = 0;
+  uint32_t status = 0;
+  uint32_t ready_mask = 0;
+  uint32_t ready_value = 0;
+  uint32_t last_byte = 0;
+  std::vector<std::pair<uint32_t, uint32_t>> setup;  // addresses, and what to write to them first
+};
+
 // An Ethos-U has two ports. Each reaches only the memories that are named here.
 struct BoardNpu {
   std::vector<std::string> families;  // that the board can be fitted with, such as "ethos-u55"
@@ -66,6 +76,7 @@ struct Board {
   std::string qemu_stand_in;  // a shipped board on whose map QEMU runs this one's firmware
   bool is_relinked = false;   // this is the result of as_qemu_has_it(), on that map
   std::optional<BoardCounter> counter;
+  std::optional<BoardConsole> console;
   std::optional<BoardNpu> npu;
   std::optional<BoardFvp> fvp;
 

@@ -47,5 +47,15 @@ TEST(Target, RefusesWhatDoesNotExist) {
   EXPECT_TRUE(fails_with(ExitCode::Unsupported, "not supported", [] { parse_target("vgf"); }));
 }
 
+TEST(Target, AnNpuBringsItsUsualCoreOrJoinsAnother) {
+  EXPECT_EQ(parse_target("ethos-u65-512").core.name, "cortex-m55");
+  EXPECT_EQ(parse_target("ethos-u85-128").core.name, "cortex-m85");
+  EXPECT_EQ(parse_target("cortex-m55+ethos-u55-32").name(), "ethos-u55-32");
+  for (const char* name : {"ethos-u55-64+nomve", "cortex-m33+nodsp+ethos-u55-64"}) {
+    EXPECT_EQ(parse_target(name).name(), name);
+    EXPECT_EQ(parse_target(name).npu, "ethos-u55-64");
+  }
+}
+
 }  // namespace
 }  // namespace ptekit

@@ -1,6 +1,6 @@
 // quantized_decomposed::, which PyTorch's quantiser leaves wherever no backend has taken an operator.
 #include "compile/float/layers.h"
-#include "compile/int8/layers.h"
+#include "compile/int8/conversions.h"
 #include "compile/math/indexing.h"
 #include "compile/math/reduce.h"
 #include "compile/ops/define.h"
@@ -47,7 +47,8 @@ Operand quantized(const Call& call, const Operand& x, const Operand& scale, cons
   const int32_t low = call.integer(range, static_cast<int64_t>(lowest_of(dtype)), highest);
   const int32_t high = call.integer(range + 1, low, highest);
   if (fixed)
-    return emit_quantize(builder, x, dtype, static_cast<float>(fixed->scale), {narrow(fixed->zero_point), low, high});
+    return ptekit::quantized(builder, x, dtype, static_cast<float>(fixed->scale),
+                             {narrow(fixed->zero_point), low, high});
   const Operand inverse = apply(builder, Function::Divide, x.dtype, {1.0, scale});
   return converted(builder, apply(builder, Function::Quantize, x.dtype, {x, inverse, zero_point, low, high}), dtype);
 }
@@ -62,7 +63,7 @@ Operand lower_quantize(const Call& call, Granularity granularity) {
 Operand dequantized_argument(const Call& call, size_t first, const Operand& scale, const Operand& zero_point) {
   const Operand x = call.tensor(first);
   if (const auto fixed = fixed_quantization(call, first + 1, x.dtype)) {
-    return emit_dequantize(call.builder(), x, static_cast<float>(fixed->scale), narrow(fixed->zero_point));
+    return ptekit::dequantized(call.builder(), x, static_cast<float>(fixed->scale), narrow(fixed->zero_point));
   }
   return dequantized(call.builder(), x, scale, zero_point);
 }

@@ -1,7 +1,17 @@
 #include "sim/npu/word_access.h"
 
+#include <bit>
+
 namespace ptekit {
 namespace {
+
+// For a core without a store that moves its base on, compilers use LDM and STM of one register.
+std::optional<WordAccess> decode_multiple_access(uint32_t code, const std::array<uint32_t, 16>& registers) {
+  if (!std::has_single_bit(code & 0xff)) return std::nullopt;
+  const unsigned base = code >> 8 & 7;
+  return WordAccess{(code & 0x0800) != 0, registers[base], static_cast<unsigned>(std::countr_zero(code)), base,
+                    registers[base] + 4};
+}
 
 std::optional<WordAccess> decode_narrow_access(uint32_t code, const std::array<uint32_t, 16>& registers) {
   WordAccess access{.is_load = (code & 0x0800) != 0, .data_register = code & 7, .base_register = code >> 3 & 7};
@@ -34,6 +44,7 @@ std::optional<WordAccess> decode_wide_access(uint32_t first, uint32_t second,
 
 std::optional<WordAccess> decode_word_access(uint32_t instruction, const std::array<uint32_t, 16>& registers) {
   const uint32_t first = instruction & 0xffff;
+  if ((first & 0xf000) == 0xc000) return decode_multiple_access(first, registers);
   return (first & 0xff60) == 0xf840 ? decode_wide_access(first, instruction >> 16, registers)
                                     : decode_narrow_access(first, registers);
 }

@@ -1,0 +1,13 @@
+// The board's own serial port, which takes the runner's words when no debugger or simulator answers semihosting.
+#pragma once
+
+namespace ptekit::runner {
+
+bool has_console();
+void start_console();
+void print_to_console(const char* text);
+
+// Sends the board's last byte, on which a simulator may stop, and halts.
+[[noreturn]] void end_on_console();
+
+}  // namespace ptekit::runner
