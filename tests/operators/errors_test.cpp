@@ -82,6 +82,15 @@ TEST(Operators, ARawConvolutionOfQuantizedValuesIsRefused) {
   EXPECT_TRUE(fails_with(ExitCode::Unsupported, "known miscompile", [&] { compile(builder.program(), {}); }));
 }
 
+TEST(Operators, ASumOfAHugeViewIsRefusedRatherThanFolded) {
+  ProgramBuilder builder;
+  const Shape shape = {1 << 18, 1 << 18};
+  const TensorRef ones = builder.call("aten::ones.out", {shape}, contiguous_type(DType::Float32, shape));
+  builder.output(
+      builder.call("aten::sum.IntList_out", {ones, None{}, false, None{}}, contiguous_type(DType::Float32, {})));
+  EXPECT_TRUE(fails_with(ExitCode::Unsupported, "512 MiB", [&] { compile(builder.program(), {}); }));
+}
+
 TEST(Operators, IndexPutWritesIntoStateWithoutCopyingIt) {
   ProgramBuilder builder;
   const TensorType one = contiguous_type(DType::Int64, {1});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "runtime/image.h"
 
 namespace ptekit {
 
@@ -64,6 +65,11 @@ Operand along_axis(const Operand& vector, const Operand& like, size_t axis) {
   Operand view = vector;
   while (view.rank() < like.rank() - axis) view = unsqueezed(view, view.rank());
   return view;
+}
+
+void expect_walkable(const Operand& x) {
+  if (x.bytes() <= device::Address::kMaxOffset) return;
+  unsupported("it visits every element of a {} view; the limit is 512 MiB", to_string(x.shape));
 }
 
 void expect_shape(const Operand& x, const Shape& shape, std::string_view what) {

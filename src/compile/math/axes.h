@@ -30,6 +30,9 @@ Operand split_axis(const Operand& x, size_t axis, int64_t parts);
 // Makes a vector of `like.shape[axis]` values broadcast along that axis of `like`. Throws BadInput for another size.
 Operand along_axis(const Operand& vector, const Operand& like, size_t axis);
 
+// A view takes no memory, so it can be of any size. Throws Unsupported for one that is too large to walk through.
+void expect_walkable(const Operand& x);
+
 // Throw BadInput, and call the operand `what`.
 void expect_shape(const Operand& x, const Shape& shape, std::string_view what);
 void expect_rank(const Operand& x, size_t lowest, size_t highest, std::string_view what);

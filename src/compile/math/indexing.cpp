@@ -103,6 +103,7 @@ Operand taken_at(Builder& builder, const Operand& x, size_t axis, const std::vec
 }
 
 void emit_put(Builder& builder, const Selection& selection, const Operand& values, bool adds) {
+  expect_walkable(selection.base);
   const DType dtype = selection.base.dtype;
   const Operand source = broadcast_to(converted(builder, values, dtype), selection.base.shape);
   const size_t slot = adds ? takes_by_size().size() + wide_type_slot(dtype) : size_slot(dtype);

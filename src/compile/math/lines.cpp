@@ -6,6 +6,7 @@ namespace ptekit {
 
 void set_lines(Builder& builder, StepDraft& step, device::LineParams& params, const Operand& output,
                const Operand& input, size_t axis, ReadRules rules) {
+  expect_walkable(input);
   step.write(params.starts.operands[0], output);
   step.read(params.starts.operands[1], input, rules);
   set_loops(builder, step, params.starts.loops, loop_axes({without_axis(output, axis), without_axis(input, axis)}));

@@ -22,6 +22,7 @@ int64_t reduced_count(const Operand& x, const AxisSet& axes) {
 Operand reduced(Builder& builder, Function function, const Operand& x, const AxisSet& axes) {
   const Overload overload = overload_for(function, x.dtype);
   const Operand input = converted(builder, x, overload.type);
+  expect_walkable(input);
   Operand kept = input;
   Operand folded = input;
   for (size_t axis = 0; axis < x.rank(); ++axis) (axes[axis] ? kept : folded).shape[axis] = 1;
