@@ -21,6 +21,12 @@ PTEKIT_INLINE TapRange taps_at(const WindowAxis& axis, int32_t output_position) 
   return taps;
 }
 
+// The windows before this output position end inside the input.
+PTEKIT_INLINE int32_t first_window_past_input(const WindowAxis& axis) {
+  const int32_t room = axis.input + axis.pad - (axis.kernel - 1) * axis.dilation;
+  return min((room + axis.stride - 1) / axis.stride, axis.output);
+}
+
 // Calls `visit(image, rows, x)` along each output row, in order. `image` counts pixels before the batch's first, and
 // `visit` returns how many pixels it has made.
 template <class Visit>

@@ -104,10 +104,11 @@ PTEKIT_NOINLINE void convolve_block(const ConvParams& params, Memory memory, con
   int32_t* const second = sums + plane;
   for (int32_t channel = 0; channel < channels; channel += 8, filters += 2 * quad_bytes, scales += 2) {
     const int32_t left = channels - channel;
-    sum_tiles_of_form(params.tile_form, job, filters, sums, left > 4 ? second + plane : second);
+    if (left > 1) sum_tiles_of_form(params.tile_form, job, filters, sums, left > 5 ? second + plane : second);
     if (channel < params.stage.octet_channels) {
       store_octets(output + channel, step, pixels, sums, second, scales, params.stage);
     } else {
+      if (left == 1 || left == 5) sum_lone_filter(job, filters + left / 4 * quad_bytes, left == 1 ? sums : second);
       store_quads(output + channel, step, pixels, sums, scales, params.stage, left);
       if (left > 4) store_quads(output + channel + 4, step, pixels, second, scales + 1, params.stage, left - 4);
     }

@@ -115,7 +115,7 @@ struct StripWindows {
 
 // One pass over a block. Two of each pixel's four sums go to `first` and two to `second`: for an octet, the even
 // channels and the odd ones. A pixel takes 12 instructions and 18 cycles, which for a 3x3 window is 0.33 and 0.5 per
-// MAC. A pass that adds to an earlier one takes 2 more of each.
+// MAC. A pass that adds to an earlier one takes 14 and 22.
 template <bool kInOctet, bool kAdds>
 PTEKIT_INLINE void sum_pass(int32_t* first, int32_t* second, const int8_t* window, const int8_t* filters,
                             const StripWindows& windows) {

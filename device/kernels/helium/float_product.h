@@ -147,9 +147,7 @@ PTEKIT_INLINE void aim_at_window(Products& job, const FloatConvParams& params, c
 inline ptekit_status float_conv(const FloatConvParams& params, Memory memory) {
   ConvOperands<float> data(params, memory);
   const WindowAxis& across = params.window.columns;
-  // Windows before this one end inside the row.
-  const int32_t room = across.input + across.pad - (across.kernel - 1) * across.dilation;
-  const int32_t first_cut = min((room + across.stride - 1) / across.stride, across.output);
+  const int32_t first_cut = first_window_past_input(across);
   Products job;
   job.output_row_step = job.right_row_step = data.outputs;
   job.left_row_step = across.stride * data.inputs;
@@ -176,7 +174,7 @@ inline ptekit_status float_conv(const FloatConvParams& params, Memory memory) {
   return PTEKIT_OK;
 }
 
-// A tap of 8 channels takes 9 instructions and 10 cycles.
+// A tap of 8 channels takes 9 instructions and 9 cycles.
 inline ptekit_status float_depthwise(const FloatConvParams& params, Memory memory) {
   ConvOperands<float> data(params, memory);
   for_each_window(params.window, [&](int32_t image, const TapRange& rows, int32_t x) {

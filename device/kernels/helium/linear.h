@@ -1,7 +1,7 @@
 // An int8 matrix times one vector, with one scale for all outputs.
 //
 // Every weight is used once, so each VMLAVA needs a load of its own. Eight rows at a time share the input's load:
-// 0.137 instructions and 0.14 cycles per MAC, where the bound is 0.125 of each.
+// 0.137 instructions and 0.145 cycles per MAC, where the bound is 0.125 of each.
 #pragma once
 
 #include "kernels/helium/requantize.h"

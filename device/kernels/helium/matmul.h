@@ -24,12 +24,15 @@ PTEKIT_INLINE uint32_t sum_of_bytes(const int8_t* bytes, int32_t count) {
   return sum;
 }
 
-// One row with four columns: 0.17 instructions and 0.17 cycles per MAC.
+// One row with four columns: 0.17 instructions and 0.16 cycles per MAC.
 PTEKIT_INLINE void sum_row(int32_t* sums, const int8_t* row, const int8_t* const (&columns)[4],
                            const MatmulParams& params) {
   const int8_t* at[] = {columns[0], columns[1], columns[2], columns[3]};
-  uint32_t products[4] = {};
-  uint32_t row_sum = 0;
+  register uint32_t sum0 asm("r0") = 0;
+  register uint32_t sum1 asm("r2") = 0;
+  register uint32_t sum2 asm("r4") = 0;
+  register uint32_t sum3 asm("r6") = 0;
+  register uint32_t row_sum asm("r8") = 0;
   asm(R"(
       dlstp.8     lr, %[depth]
   1:  vldrb.8     q0, [%[row]], #16
@@ -43,14 +46,15 @@ PTEKIT_INLINE void sum_row(int32_t* sums, const int8_t* row, const int8_t* const
       vldrb.8     q1, [%[at3]], #16
       vmlava.s8   %[sum3], q0, q1
       letp        lr, 1b)"
-      : [sum0] "+&Te"(products[0]), [sum1] "+&Te"(products[1]), [sum2] "+&Te"(products[2]), [sum3] "+&Te"(products[3]),
-        [row_sum] "+&Te"(row_sum), [row] "+&r"(row), [at0] "+&r"(at[0]), [at1] "+&r"(at[1]), [at2] "+&r"(at[2]),
-        [at3] "+&r"(at[3])
+      : [sum0] "+&r"(sum0), [sum1] "+&r"(sum1), [sum2] "+&r"(sum2), [sum3] "+&r"(sum3), [row_sum] "+&r"(row_sum),
+        [row] "+&r"(row), [at0] "+&r"(at[0]), [at1] "+&r"(at[1]), [at2] "+&r"(at[2]), [at3] "+&r"(at[3])
       : [depth] "r"(params.depth)
       : "lr", "memory", "q0", "q1");
+  const uint32_t products[] = {sum0, sum1, sum2, sum3};
+  const uint32_t row_total = row_sum;
 #pragma GCC unroll 4
   for (int lane = 0; lane < 4; ++lane)
-    sums[lane] = static_cast<int32_t>(products[lane] + row_sum * params.right_offset);
+    sums[lane] = static_cast<int32_t>(products[lane] + row_total * params.right_offset);
 }
 
 // The depth is at least 1.

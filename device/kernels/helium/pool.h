@@ -2,90 +2,109 @@
 #pragma once
 
 #include "kernels/scalar/pool.h"
+#include "kernels/taps.h"
 
 namespace ptekit::device::helium {
 
 constexpr int32_t kMaxAveragedColumns = 256;  // a row's sum fits 16 bits
 constexpr int32_t kMaxAveragedArea = 2048;    // a reciprocal of 31 bits divides exactly
+constexpr int32_t kPooledPixelsAtOnce = 32;
 
 #ifdef __ARM_FEATURE_MVE
 
-// A tap of 16 channels takes 4 instructions and 4 cycles.
-inline ptekit_status max_pool(const PoolParams& params, Memory memory) {
-  const int32_t channels = params.channels;
-  for_each_pool_area(params, memory, [&](const PoolArea& area, int8_t* output) {
-    const int32_t row_gap = (params.window.columns.input - area.columns) * channels;
-    for (int32_t channel = 0; channel < channels; channel += 16) {
-      const int8_t* tap = area.first + channel;
-      int32_t rows = area.rows;
-      asm volatile(
-          R"(
-          vdup.8      q0, %[min]
-      1:  dls         lr, %[columns]
-      2:  vldrb.8     q1, [%[tap]]
-          add         %[tap], %[channels]
-          vmax.s8     q0, q0, q1
-          le          lr, 2b
-          add         %[tap], %[row_gap]
-          subs        %[rows], #1
-          bne         1b
-          vdup.8      q1, %[max]
-          vmin.s8     q0, q0, q1
-          vctp.8      %[left]
-          vpst
-          vstrbt.8    q0, [%[output]])"
-          : [tap] "+&r"(tap), [rows] "+&r"(rows)
-          : [columns] "r"(area.columns), [channels] "r"(channels), [row_gap] "r"(row_gap), [min] "r"(params.min),
-            [max] "r"(params.max), [left] "r"(channels - channel), [output] "r"(output + channel)
-          : "lr", "cc", "memory", "q0", "q1");
-    }
-  });
-  return PTEKIT_OK;
+// Neighbouring output pixels whose windows have one size.
+struct PoolRun {
+  int32_t pixels;
+  int32_t rows;
+  int32_t columns;
+  int32_t row_gap;     // from after a row of a window to its next
+  int32_t window_gap;  // from after a window's last row to the next window
+  int32_t reciprocal;  // of the area, and a little too large, which carries halves away from zero
+};
+
+// One vector of channels of a run. A tap takes 4 instructions and 3 cycles, for 8 channels of an average or for 16 of
+// a maximum. r4 counts rows.
+template <bool kAverage>
+PTEKIT_INLINE void pool_vector(const PoolParams& params, const PoolRun& run, const int8_t* tap, int8_t* output,
+                               int32_t channels_left) {
+  const int32_t lanes[] = {params.min, params.max, channels_left};
+  int32_t pixels = run.pixels;
+  asm volatile(
+      R"(
+      ldrd        r4, lr, [%[lanes]]
+      vdup.%c[bits] q4, r4
+      vdup.%c[bits] q5, lr
+      ldr         r4, [%[lanes], #8]
+      vctp.%c[bits] r4
+  1:  mov         r4, %[rows]
+    .if %c[bits] == 16
+      vmov.i32    q2, #0                          @ even channels
+      vmov.i32    q3, #0                          @ odd channels
+  2:  vmov.i32    q0, #0
+      dls         lr, %[columns]
+  3:  vldrb.s16   q1, [%[tap]]
+      add         %[tap], %[channels]
+      vadd.i16    q0, q0, q1
+      le          lr, 3b
+      vmovlb.s16  q1, q0
+      vadd.i32    q2, q2, q1
+      vmovlt.s16  q1, q0
+      vadd.i32    q3, q3, q1
+    .else
+      vmov        q2, q4
+  2:  dls         lr, %[columns]
+  3:  vldrb.8     q1, [%[tap]]
+      add         %[tap], %[channels]
+      vmax.s8     q2, q2, q1
+      le          lr, 3b
+    .endif
+      add         %[tap], %[row_gap]
+      subs        r4, #1
+      bne         2b
+    .if %c[bits] == 16
+      vqrdmulh.s32 q2, q2, %[reciprocal]
+      vqrdmulh.s32 q3, q3, %[reciprocal]
+      vmovnt.i32  q2, q3
+      vmax.s16    q2, q2, q4
+    .endif
+      vmin.s%c[bits] q2, q2, q5
+      add         %[tap], %[window_gap]
+      vpst
+      vstrbt.%c[bits] q2, [%[output]]
+      add         %[output], %[channels]
+      subs        %[pixels], #1
+      bne         1b)"
+      : [tap] "+&l"(tap), [output] "+&l"(output), [pixels] "+&r"(pixels)
+      : [lanes] "r"(lanes), [rows] "r"(run.rows), [columns] "r"(run.columns), [channels] "r"(params.channels),
+        [row_gap] "r"(run.row_gap), [window_gap] "r"(run.window_gap),
+        [reciprocal] "r"(kAverage ? run.reciprocal : run.rows), [bits] "n"(kAverage ? 16 : 8)
+      : "r4", "lr", "cc", "memory", "q0", "q1", "q2", "q3", "q4", "q5");
 }
 
-// A tap of 8 channels takes 4 instructions and 4 cycles. The reciprocal is a little too large, which carries halves
-// away from zero.
-inline ptekit_status average_pool(const PoolParams& params, Memory memory) {
+template <bool kAverage>
+ptekit_status pool(const PoolParams& params, Memory memory) {
+  const WindowAxis& across = params.window.columns;
   const int32_t channels = params.channels;
-  for_each_pool_area(params, memory, [&](const PoolArea& area, int8_t* output) {
-    const int32_t row_gap = (params.window.columns.input - area.columns) * channels;
-    const uint32_t reciprocal = min<uint32_t>(0x80000000U / (area.rows * area.columns) + 1, INT32_MAX);
-    for (int32_t channel = 0; channel < channels; channel += 8) {
-      const int8_t* tap = area.first + channel;
-      int32_t rows = area.rows;
-      asm volatile(
-          R"(
-          vmov.i32    q2, #0                      @ even channels
-          vmov.i32    q3, #0                      @ odd channels
-      1:  vmov.i32    q0, #0
-          dls         lr, %[columns]
-      2:  vldrb.s16   q1, [%[tap]]
-          add         %[tap], %[channels]
-          vadd.i16    q0, q0, q1
-          le          lr, 2b
-          vmovlb.s16  q1, q0
-          vadd.i32    q2, q2, q1
-          vmovlt.s16  q1, q0
-          vadd.i32    q3, q3, q1
-          add         %[tap], %[row_gap]
-          subs        %[rows], #1
-          bne         1b
-          vqrdmulh.s32 q2, q2, %[reciprocal]
-          vdup.16     q0, %[min]
-          vqrdmulh.s32 q3, q3, %[reciprocal]
-          vdup.16     q1, %[max]
-          vmovnt.i32  q2, q3
-          vmax.s16    q2, q2, q0
-          vmin.s16    q2, q2, q1
-          vctp.16     %[left]
-          vpst
-          vstrbt.16   q2, [%[output]])"
-          : [tap] "+&l"(tap), [rows] "+&r"(rows)
-          : [columns] "r"(area.columns), [channels] "r"(channels), [row_gap] "r"(row_gap), [min] "r"(params.min),
-            [max] "r"(params.max), [left] "r"(channels - channel), [output] "l"(output + channel),
-            [reciprocal] "r"(reciprocal)
-          : "lr", "cc", "memory", "q0", "q1", "q2", "q3");
+  const int32_t first_cut = first_window_past_input(across);
+  auto* output = memory.at<int8_t>(params.output);
+  for_each_window(params.window, [&](int32_t image, const TapRange& rows, int32_t x) {
+    const TapRange columns = taps_at(across, x);
+    PoolRun run{columns.first == 0 ? clamp<int32_t>(first_cut - x, 1, kPooledPixelsAtOnce) : 1,
+                rows.end - rows.first,
+                columns.end - columns.first,
+                0,
+                0,
+                0};
+    run.row_gap = (across.input - run.columns) * channels;
+    run.window_gap = (across.stride - run.rows * across.input) * channels;
+    if (kAverage) run.reciprocal = min<uint32_t>(0x80000000U / (run.rows * run.columns) + 1, INT32_MAX);
+    const int32_t pixel = image + (rows.origin + rows.first) * across.input + columns.origin + columns.first;
+    const int8_t* input = memory.at<const int8_t>(params.input) + pixel * channels;
+    for (int32_t channel = 0; channel < channels; channel += kAverage ? 8 : 16) {
+      pool_vector<kAverage>(params, run, input + channel, output + channel, channels - channel);
     }
+    output += run.pixels * channels;
+    return run.pixels;
   });
   return PTEKIT_OK;
 }

@@ -36,7 +36,7 @@ struct OutputStage {
 
 #define PTEKIT_ALL_VECTORS "q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7"
 
-// Per 8 outputs, Rectify takes 15 instructions and 21 cycles, Saturate 17 and 23, Narrow 21 and 31.
+// Per 8 outputs, Rectify takes 15 instructions and 22 cycles, Saturate 17 and 24, Narrow 20 and 28.
 template <Clamping kClamping>
 PTEKIT_INLINE void store_octets_as(int8_t* output, int32_t step, int32_t pixels, const int32_t* even,
                                    const int32_t* odd, const QuadScales* scales, const OutputRange& range) {

@@ -134,6 +134,36 @@ __attribute__((naked, noinline)) void sum_tiles(const TileJob* /*job*/, const in
       : [head] "n"(kHead), [has_rounds] "n"(int{kHasRounds}), [steps_per_round] "n"(kTileStepsPerRound));
 }
 
+// For a last filter that would have a quad to itself. It is stored plainly, and fills the first lane of a plane.
+// 0.19 instructions and cycles per MAC, where a tile would take 0.44 and 0.5.
+PTEKIT_NOINLINE void sum_lone_filter(const TileJob& job, const int8_t* filter, int32_t* sums) {
+  const int32_t depth = job.shape.step_bytes / 4 + job.shape.tail_bytes;
+  const int8_t* first = job.pixels;
+  const int8_t* second = first + job.shape.pixel_step;
+  const int32_t* end = sums + job.plane_bytes / 4;
+  asm volatile(
+      R"(
+  1:  movs        r4, #0
+      movs        r6, #0
+      mov         r5, %[filter]
+      dlstp.8     lr, %[depth]
+  2:  vldrb.8     q0, [r5], #16
+      vldrb.8     q1, [%[first]], #16
+      vmlava.s8   r4, q0, q1
+      vldrb.8     q1, [%[second]], #16
+      vmlava.s8   r6, q0, q1
+      letp        lr, 2b
+      str         r6, [%[sums], #16]
+      str         r4, [%[sums]], #32
+      add         %[first], %[gap]
+      add         %[second], %[gap]
+      cmp         %[sums], %[end]
+      bne         1b)"
+      : [first] "+&r"(first), [second] "+&r"(second), [sums] "+&r"(sums)
+      : [filter] "r"(filter), [depth] "r"(depth), [gap] "r"(job.shape.pair_gap), [end] "r"(end)
+      : "r4", "r5", "r6", "lr", "cc", "memory", "q0", "q1");
+}
+
 // Shapes without rounds have a head of 0 to 4 steps, the others of 1 to 4.
 PTEKIT_INLINE void sum_tiles_of_form(int32_t form, const TileJob& job, const int8_t* filters, int32_t* sums,
                                      const int32_t* end) {

@@ -9,13 +9,18 @@
 
 namespace ptekit {
 
+// In the memory order of the larger operand.
+inline TensorType binary_result_type(const Operand& first, const Operand& second) {
+  const Shape shape = broadcast_shape(first.shape, second.shape);
+  return {first.dtype, shape, broadcast_to(first.elements() >= second.elements() ? first : second, shape).order()};
+}
+
 template <class Operation>
 Operand emit_quantized_binary(Builder& builder, const Kernel& kernel, const Operand& first, const Operand& second,
                               const Operation& operation) {
-  const Shape shape = broadcast_shape(first.shape, second.shape);
-  const Operand a = broadcast_to(first, shape);
-  const Operand b = broadcast_to(second, shape);
-  Operand output = builder.temporary({first.dtype, shape, (first.elements() >= second.elements() ? a : b).order()});
+  Operand output = builder.temporary(binary_result_type(first, second));
+  const Operand a = broadcast_to(first, output.shape);
+  const Operand b = broadcast_to(second, output.shape);
 
   device::QuantizedBinaryParams<Operation> params{.operation = operation};
   StepDraft step(params);

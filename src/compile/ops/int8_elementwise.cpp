@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "compile/int8/binary.h"
+#include "compile/int8/helium/emit.h"
 #include "compile/int8/layers.h"
 #include "compile/layout.h"
 #include "compile/ops/families.h"
@@ -49,6 +50,12 @@ void lower_int8_add(const Call& call) {
   call.set_result(emit_add(call.builder(), call.tensor(0, DType::Int8), call.tensor(4, DType::Int8), add));
 }
 
+std::vector<Kernel> int8_multiply_kernels(const Features& features) {
+  std::vector<Kernel> kernels = {PTEKIT_QUANTIZED_BINARY_KERNEL(QuantizedMultiply)};
+  helium::list_multiply_kernels(features, kernels);
+  return kernels;
+}
+
 void lower_int8_multiply(const Call& call) {
   call.expect_size({8});
   // A hardswish adds its 3 by moving the second zero point, far out of the int8 range if the steps are fine.
@@ -57,8 +64,11 @@ void lower_int8_multiply(const Call& call) {
                                            call.integer(3, -kFarthest, kFarthest),
                                            rescale_argument(call, 5),
                                            {int8_argument(call, 4), INT8_MIN, INT8_MAX}};
-  call.set_result(emit_quantized_binary(call.builder(), PTEKIT_QUANTIZED_BINARY_KERNEL(QuantizedMultiply),
-                                        call.tensor(0, DType::Int8), call.tensor(2, DType::Int8), multiply));
+  const Operand first = call.tensor(0, DType::Int8);
+  const Operand second = call.tensor(2, DType::Int8);
+  const Kernel kernel = helium::multiply_kernel(call.builder().features(), first, second, multiply.scale)
+                            .value_or(PTEKIT_QUANTIZED_BINARY_KERNEL(QuantizedMultiply));
+  call.set_result(emit_quantized_binary(call.builder(), kernel, first, second, multiply));
 }
 
 std::vector<Kernel> quantized_divide_kernels(const Features&) {
@@ -119,7 +129,7 @@ void lower_int8_activation(const Call& call) {
 
 void add_int8_elementwise_operators(OperatorTable& table) {
   table["cortex_m::quantized_add.out"] = {lower_int8_add, add_kernels};
-  table["cortex_m::quantized_mul.out"] = {lower_int8_multiply, only(PTEKIT_QUANTIZED_BINARY_KERNEL(QuantizedMultiply))};
+  table["cortex_m::quantized_mul.out"] = {lower_int8_multiply, int8_multiply_kernels};
   table["cortex_m::quantized_div.out"] = {lower_quantized_divide, quantized_divide_kernels};
   table["cortex_m::minimum.out"] =
       int8_extremum_rule<device::QuantizedMinimum>(PTEKIT_QUANTIZED_BINARY_KERNEL(QuantizedMinimum));

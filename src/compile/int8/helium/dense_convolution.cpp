@@ -185,6 +185,10 @@ std::vector<int8_t> tile_filters(const Layer& layer, Panel panel, int64_t steps)
   for (const Quad& quad : quads_of(layer)) {
     std::vector<std::vector<int8_t>> filters;
     for (const int64_t channel : quad) filters.push_back(filter_of(layer, panel, channel));
+    if (quad.front() == quad.back()) {  // for sum_lone_filter()
+      packed.insert(packed.end(), filters.front().begin(), filters.front().end());
+      continue;
+    }
     const auto append = [&](int64_t begin, int64_t end) {
       for (const auto& filter : filters) packed.insert(packed.end(), filter.begin() + begin, filter.begin() + end);
     };

@@ -12,6 +12,8 @@ std::optional<Operand> emit_add(Builder& builder, const Operand& first, const Op
                                 const device::QuantizedAdd& add);
 
 // These take the parameters of the scalar kernels.
+std::optional<Kernel> multiply_kernel(const Features& features, const Operand& first, const Operand& second,
+                                      device::Rescale scale);
 std::optional<Kernel> matmul_kernel(const Features& features, int64_t depth, device::Rescale scale);
 std::optional<Kernel> quantize_kernel(const Features& features, DType dtype, float scale);
 std::optional<Kernel> dequantize_kernel(const Features& features, DType dtype, float scale);
@@ -20,6 +22,7 @@ std::optional<Kernel> dequantize_kernel(const Features& features, DType dtype, f
 void list_convolution_kernels(const Features& features, std::vector<Kernel>& kernels);
 void list_transposed_convolution_kernels(const Features& features, std::vector<Kernel>& kernels);
 void list_pooling_kernels(const Features& features, bool average, std::vector<Kernel>& kernels);
+void list_multiply_kernels(const Features& features, std::vector<Kernel>& kernels);
 void list_add_kernels(const Features& features, std::vector<Kernel>& kernels);
 
 }  // namespace ptekit::helium

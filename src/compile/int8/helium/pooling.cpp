@@ -6,7 +6,7 @@
 namespace ptekit::helium {
 namespace {
 
-Kernel pool_kernel(bool average) { return kernel_named("pool.h", average ? "average_pool" : "max_pool"); }
+Kernel pool_kernel(bool average) { return kernel_named("pool.h", average ? "pool<true>" : "pool<false>"); }
 
 // A window that covers the whole image is quicker as a single row.
 device::Window with_fewest_rows(const device::Window& window) {
@@ -29,11 +29,12 @@ std::optional<Operand> emit_pooling(Builder& builder, const Int8Pooling& layer) 
   }
   const int64_t channels = layer.input.shape[1];
   const int64_t overread = round_up<int64_t>(channels, layer.average ? 8 : 16) - channels;
+  const int64_t at_once = std::min(window.columns.output, device::helium::kPooledPixelsAtOnce);
   Operand output = builder.temporary(output_type(layer.window, DType::Int8, channels));
   const device::PoolParams params{.window = window, .channels = narrow(channels), .min = layer.min, .max = layer.max};
   StepDraft step(params);
   step.write(params.output, output);
-  step.read(params.input, layer.input, {window_lead(window, channels, channels), overread});
+  step.read(params.input, layer.input, {window_lead(window, channels, channels, at_once), overread});
   builder.emit(pool_kernel(layer.average), step);
   return output;
 }

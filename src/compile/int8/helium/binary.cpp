@@ -1,15 +1,15 @@
-// Chooses between the two kernels of kernels/helium/add.h.
+// Chooses among the kernels of kernels/helium/binary.h.
 //
 // An addition rounds up to six times, but has only 65,536 pairs of inputs. Most often one multiplication per input and
 // one shift give the same result for all of them, and the host can find out by trying.
-#include "kernels/helium/add.h"
+#include "kernels/helium/binary.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "compile/int8/binary.h"
 #include "compile/int8/helium/emit.h"
 #include "compile/int8/helium/layer.h"
-#include "compile/loops.h"
 
 namespace ptekit::helium {
 namespace {
@@ -69,34 +69,39 @@ std::optional<QuantizedAdd> with_right_shifts(QuantizedAdd add) {
   return is_right_shift(add.scale) ? std::optional(add) : std::nullopt;
 }
 
-Kernel affine_add_kernel() { return kernel_named("add.h", "affine_add"); }
-Kernel rounding_add_kernel() { return kernel_named("add.h", "add"); }
+Kernel affine_add_kernel() { return kernel_named("binary.h", "binary<helium::AffineAdd>"); }
+Kernel rounding_add_kernel() { return kernel_named("binary.h", "binary<QuantizedAdd>"); }
+Kernel row_multiply_kernel() { return kernel_named("binary.h", "binary<QuantizedMultiply>"); }
 
-template <class Operation>
-Operand emit_dense_add(Builder& builder, const Kernel& kernel, const Operand& first, const Operand& second,
-                       const Operation& operation) {
-  Operand output = builder.temporary({DType::Int8, first.shape, first.order()});
-  const device::helium::AddParams<Operation> params{.count = narrow(first.elements()), .operation = operation};
-  StepDraft step(params);
-  step.write(params.output, output);
-  step.read(params.first, first, elementwise_rules(first, output));
-  step.read(params.second, second, elementwise_rules(second, output));
-  builder.emit(kernel, step);
-  return output;
+// In the loops that emit_quantized_binary() will make.
+bool has_adjacent_rows(const Operand& first, const Operand& second) {
+  const TensorType type = binary_result_type(first, second);
+  const Operand output{0, 0, type.dtype, type.shape, type.strides()};
+  const LoopAxis row = loop_axes({output, broadcast_to(first, type.shape), broadcast_to(second, type.shape)}).front();
+  return std::ranges::count(row.steps, 1) == std::ssize(row.steps);
 }
 
 }  // namespace
 
 std::optional<Operand> emit_add(Builder& builder, const Operand& first, const Operand& second,
                                 const QuantizedAdd& add) {
-  if (!builder.features().mve || first.shape != second.shape || !first.is_dense(first.order()) ||
-      !second.is_dense(first.order())) {
-    return std::nullopt;
+  if (!builder.features().mve || !has_adjacent_rows(first, second)) return std::nullopt;
+  if (const auto affine = as_affine(add)) {
+    return emit_quantized_binary(builder, affine_add_kernel(), first, second, *affine);
   }
-  if (const auto affine = as_affine(add)) return emit_dense_add(builder, affine_add_kernel(), first, second, *affine);
   const std::optional<QuantizedAdd> rounding = with_right_shifts(add);
   if (!rounding) return std::nullopt;
-  return emit_dense_add(builder, rounding_add_kernel(), first, second, *rounding);
+  return emit_quantized_binary(builder, rounding_add_kernel(), first, second, *rounding);
+}
+
+std::optional<Kernel> multiply_kernel(const Features& features, const Operand& first, const Operand& second,
+                                      device::Rescale scale) {
+  if (!features.mve || !is_right_shift(scale) || !has_adjacent_rows(first, second)) return std::nullopt;
+  return row_multiply_kernel();
+}
+
+void list_multiply_kernels(const Features& features, std::vector<Kernel>& kernels) {
+  if (features.mve) kernels.push_back(row_multiply_kernel());
 }
 
 void list_add_kernels(const Features& features, std::vector<Kernel>& kernels) {
