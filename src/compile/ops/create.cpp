@@ -32,7 +32,7 @@ Operand arithmetic_sequence(const Call& call, double start, double end, double s
 // (input, diagonal): keeps the elements whose column is at most `diagonal` past their row.
 Operand lower_tril(const Call& call) {
   Builder& builder = call.builder();
-  const Operand x = call.tensor(0);
+  Operand x = call.tensor(0);
   expect_rank(x, 2, kMaxRank, "input");
   const int64_t rows = x.shape[x.rank() - 2];
   const int64_t columns = x.shape.back();

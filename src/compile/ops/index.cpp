@@ -162,7 +162,7 @@ Operand lower_gather(const Call& call) {
 // (input, axis, index, source). The source is a number, or a tensor at least as large as the index.
 Operand scattered(const Call& call, bool adds) {
   Builder& builder = call.builder();
-  const Operand x = call.tensor(0);
+  Operand x = call.tensor(0);
   const Operand index = with_an_axis(call.tensor(2));
   if (index.elements() == 0) return x;
   Operand values = value_argument(call, 3).value;

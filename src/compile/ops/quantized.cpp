@@ -1,6 +1,7 @@
 // quantized_decomposed::, which PyTorch's quantiser leaves wherever no backend has taken an operator.
 #include "compile/float/layers.h"
 #include "compile/int8/conversions.h"
+#include "compile/int8/layers.h"
 #include "compile/math/indexing.h"
 #include "compile/math/reduce.h"
 #include "compile/ops/define.h"
@@ -33,13 +34,13 @@ std::optional<Quantization> fixed_quantization(const Call& call, size_t first, D
   return Quantization{call.real(first), call.integer(first + 1)};
 }
 
-Operand dequantized(Builder& builder, const Operand& x, const Term& scale, const Term& zero_point) {
+Operand dequantized_by(Builder& builder, const Operand& x, const Term& scale, const Term& zero_point) {
   return apply(builder, Function::Dequantize, x.dtype, {x, scale, zero_point});
 }
 
 // `range` is the argument with the lowest value, which the highest follows.
-Operand quantized(const Call& call, const Operand& x, const Operand& scale, const Operand& zero_point, size_t range,
-                  const std::optional<Quantization>& fixed) {
+Operand quantized_output(const Call& call, const Operand& x, const Operand& scale, const Operand& zero_point,
+                         size_t range, const std::optional<Quantization>& fixed) {
   Builder& builder = call.builder();
   const DType dtype = output_dtype(call);
   if (dtype == DType::Bool || !holds(DType::Int32, dtype)) refuse_type(dtype);
@@ -47,25 +48,24 @@ Operand quantized(const Call& call, const Operand& x, const Operand& scale, cons
   const int32_t low = call.integer(range, static_cast<int64_t>(lowest_of(dtype)), highest);
   const int32_t high = call.integer(range + 1, low, highest);
   if (fixed)
-    return ptekit::quantized(builder, x, dtype, static_cast<float>(fixed->scale),
-                             {narrow(fixed->zero_point), low, high});
+    return quantized(builder, x, dtype, static_cast<float>(fixed->scale), {narrow(fixed->zero_point), low, high});
   const Operand inverse = apply(builder, Function::Divide, x.dtype, {1.0, scale});
   return converted(builder, apply(builder, Function::Quantize, x.dtype, {x, inverse, zero_point, low, high}), dtype);
 }
 
 Operand lower_quantize(const Call& call, Granularity granularity) {
-  return quantized(call, call.tensor(0, DType::Float32), quantization_argument(call, 1, granularity),
-                   quantization_argument(call, 2, granularity), granularity == Granularity::Channel ? 4 : 3,
-                   fixed_quantization(call, 1, output_dtype(call)));
+  return quantized_output(call, call.tensor(0, DType::Float32), quantization_argument(call, 1, granularity),
+                          quantization_argument(call, 2, granularity), granularity == Granularity::Channel ? 4 : 3,
+                          fixed_quantization(call, 1, output_dtype(call)));
 }
 
 // The tensor in argument `first`, whose scale and zero point follow it.
 Operand dequantized_argument(const Call& call, size_t first, const Operand& scale, const Operand& zero_point) {
   const Operand x = call.tensor(first);
   if (const auto fixed = fixed_quantization(call, first + 1, x.dtype)) {
-    return ptekit::dequantized(call.builder(), x, static_cast<float>(fixed->scale), narrow(fixed->zero_point));
+    return dequantized(call.builder(), x, static_cast<float>(fixed->scale), narrow(fixed->zero_point));
   }
-  return dequantized(call.builder(), x, scale, zero_point);
+  return dequantized_by(call.builder(), x, scale, zero_point);
 }
 
 Operand lower_dequantize(const Call& call, Granularity granularity) {
@@ -79,8 +79,8 @@ Operand lower_decomposed_add(const Call& call) {
   const auto number = [&](size_t index) { return number_constant(call.builder(), DType::Float32, call.real(index)); };
   const Operand first = dequantized_argument(call, 0, number(1), number(2));
   const Operand second = dequantized_argument(call, 5, number(6), number(7));
-  return quantized(call, apply(call.builder(), Function::Add, DType::Float32, {first, second}), number(10), number(11),
-                   12, fixed_quantization(call, 10, output_dtype(call)));
+  return quantized_output(call, apply(call.builder(), Function::Add, DType::Float32, {first, second}), number(10),
+                          number(11), 12, fixed_quantization(call, 10, output_dtype(call)));
 }
 
 // The scale that spreads the values along `axes`, and 0, over `steps` steps; and their ends in such steps.
@@ -178,7 +178,8 @@ Operand lower_quantized_embedding(const Call& call, int bits) {
   const Operand scales = grouped_argument(call, 1, table.shape[0]);
   const Term zero_points = call.is_none(2) ? Term(0.0) : per_group(grouped_argument(call, 2, table.shape[0]));
   return reshaped(
-      builder, dequantized(builder, split_axis(rows, rows.rank() - 1, scales.shape[1]), per_group(scales), zero_points),
+      builder,
+      dequantized_by(builder, split_axis(rows, rows.rank() - 1, scales.shape[1]), per_group(scales), zero_points),
       rows.shape);
 }
 

@@ -111,8 +111,8 @@ Operand lower_bilinear(const Call& call) {
 WeightedSpan antialiased_span(const Resizing& each, int64_t at) {
   const float reach = std::max(each.ratio, 1.0F);
   const float centre = each.ratio * (static_cast<float>(at) + 0.5F);
-  WeightedSpan span{std::max<int64_t>(static_cast<int64_t>(centre - reach + 0.5F), 0)};
-  const int64_t end = std::min(static_cast<int64_t>(centre + reach + 0.5F), each.from);
+  WeightedSpan span{std::max<int64_t>(std::llround(centre - reach), 0)};
+  const int64_t end = std::min<int64_t>(std::llround(centre + reach), each.from);
   float total = 0;
   for (int64_t source = span.first; source < end; ++source) {
     total +=
