@@ -24,7 +24,7 @@ class Memory {
   ptekit_npu* npu() const { return reinterpret_cast<ptekit_npu*>(regions_[kNpuSlot]); }
 
   // Differs from one model to the next.
-  const void* identity() const { return regions_; }
+  const void* identity() const { return static_cast<const void*>(regions_); }
 
  private:
   uint8_t* const* regions_;

@@ -32,7 +32,7 @@ ptekit_status ptekit_start(ptekit_model* model, uint32_t entry) {
 #ifdef PTEKIT_NPU_H
   // The NPU is still at work in this model's scratch, and the new run would take that job for its own.
   const ptekit_npu* npu = Memory(model->regions).npu();
-  if (npu != nullptr && npu->owner == model->regions) return PTEKIT_NPU_BUSY;
+  if (npu != nullptr && npu->owner == Memory(model->regions).identity()) return PTEKIT_NPU_BUSY;
 #endif
   model->step = at_offset<StepHeader>(image_of(model), record->steps.offset);
   return PTEKIT_OK;
