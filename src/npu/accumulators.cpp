@@ -12,27 +12,21 @@ std::optional<Volume> carried_accumulators(Machine& machine) {
   if (format > 1) not_modelled("accumulator format {}, which is not an integer", format);
   enum Source { Fresh, Kept, FromIfm2 };
   const int source = machine.config.is_u85() ? machine.registers.field(Reg::AccFormat, 4, 2) : Fresh;
-  const Extent extent = output_extent(machine);
   switch (source) {
     case Fresh:
       return std::nullopt;
     case Kept:
-      if (machine.kept_accumulators.extent != extent) {
-        fault("it continues accumulators of {}, but those kept are {}", extent.text(),
-              machine.kept_accumulators.extent.text());
-      }
-      return machine.kept_accumulators;
+      not_modelled("accumulators that are kept from the operation before");
     case FromIfm2:
-      return read_input(machine, Map::Ifm2, extent);
+      return read_input(machine, Map::Ifm2, output_extent(machine));
     default:
       not_modelled("accumulator input {}", source);
   }
 }
 
 void finish_accumulators(Machine& machine, Volume accumulators) {
-  if (machine.config.is_u85()) {
-    machine.kept_accumulators = accumulators;
-    if (machine.registers.flag(Reg::AccFormat, 6)) return;
+  if (machine.config.is_u85() && machine.registers.flag(Reg::AccFormat, 6)) {
+    not_modelled("accumulators that are kept for the next operation");
   }
   scale_accumulators(machine, accumulators);
   activate_and_write(machine, std::move(accumulators));

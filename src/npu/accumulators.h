@@ -1,7 +1,5 @@
-// The accumulators of convolutions and poolings.
-//
-// The U85 can start them from IFM2 or from what the operation before left, and can hold back its output. That is how
-// Vela splits a kernel that is too large for one operation. The U55 and U65 always start afresh.
+// The accumulators of convolutions and poolings. The U85 can start them from IFM2, which is also how it copies and
+// rescales 32-bit values. The U55 and U65 always start afresh.
 #pragma once
 
 #include <optional>
@@ -13,7 +11,7 @@ namespace ptekit::npu {
 // Absent if they start afresh.
 std::optional<Volume> carried_accumulators(Machine& machine);
 
-// Scales and writes them, unless the output is held back.
+// Scales and writes them.
 void finish_accumulators(Machine& machine, Volume accumulators);
 
 }  // namespace ptekit::npu

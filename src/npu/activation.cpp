@@ -45,18 +45,18 @@ Activation u55_activation(const StreamRegisters& registers, ElementType output) 
 
 Table u85_table(int function) {
   switch (function) {
-    case 1:
-      return {{8, false}, 8};
     case 4:
       return {{8, true}, 8};
-    case 5:
-      return {{8, true}, 16};
     case 7:
       return {{8, true}, 32};
     case 8:
       return {{16, true}, 16};
+    case 1:
+    case 5:
     case 9:
-      return {{16, true}, 32};
+      not_modelled("a lookup table from {}", function == 1   ? "uint8 to uint8"
+                                             : function == 5 ? "int8 to int16"
+                                                             : "int16 to int32");
     case 10:
     case 11:
       not_modelled("the built-in {}", function == 10 ? "tanh" : "sigmoid");
@@ -86,8 +86,7 @@ void look_up(const Memory& memory, const Table& table, Volume& volume) {
     } else {
       int16_t line[2];
       std::memcpy(line, entries + (index >> 7) * sizeof line, sizeof line);
-      value = line[0] * 128 + line[1] * (index & 127);
-      if (result.bits == 16) value = std::clamp((value + 64) >> 7, result.lowest(), result.highest());
+      value = std::clamp(line[0] + ((line[1] * (index & 127) + 64) >> 7), result.lowest(), result.highest());
     }
   }
 }

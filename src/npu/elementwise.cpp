@@ -15,7 +15,7 @@ namespace {
 // clang-format off
 enum class Elementwise : uint16_t {
   Mul, Add, Sub, Min, Max, LeakyRelu, Abs, Clz, Shr, Shl,  // the U55 and U65 have only these
-  Lsr, Div, Equal = 16, NotEqual, GreaterEqual, Greater, And = 33, Or, Xor, Not, AndNot = 42,
+  Div = 11, Equal = 16, NotEqual, GreaterEqual, Greater, And = 33, Or, Xor, Not, AndNot = 42,
 };
 // clang-format on
 
@@ -42,7 +42,7 @@ void compute_elementwise(const Machine& machine, Elementwise mode, Operands& ope
   };
   const auto compare = [&](auto holds) { binary([&](int64_t a, int64_t b) { return holds(a, b) ? -1 : 0; }); };
   const Scale output = global_scale(machine);
-  const ElementType bit_pattern{element_type(machine, Map::Ifm).bits, false};
+  const int bits = element_type(machine, Map::Ifm).bits;
   using enum Elementwise;
   switch (mode) {
     case Mul:
@@ -55,23 +55,18 @@ void compute_elementwise(const Machine& machine, Elementwise mode, Operands& ope
       return binary([](int64_t a, int64_t b) { return std::min(a, b); });
     case Max:
       return binary([](int64_t a, int64_t b) { return std::max(a, b); });
-    case LeakyRelu: {
-      const bool is_u85 = machine.config.is_u85();
-      const Scale above = is_u85 ? u85_scale(machine, Reg::OperandAScale) : Scale{};
-      const Scale below = is_u85 ? u85_scale(machine, Reg::OperandBScale) : output;
-      return unary([&](int64_t a) { return a < 0 ? below(a) : above(a); });
-    }
+    case LeakyRelu:
+      if (machine.config.is_u85()) break;
+      return unary([&](int64_t a) { return a < 0 ? output(a) : a; });
     case Abs:
       return unary([](int64_t a) { return std::abs(a); });
     case Clz:
-      if (bit_pattern.bits != 32) not_modelled("the leading zeros of {}-bit values", bit_pattern.bits);
+      if (bits != 32) not_modelled("the leading zeros of {}-bit values", bits);
       return unary([](int64_t a) { return std::countl_zero(static_cast<uint32_t>(a)); });
     case Shr:
       return binary([&](int64_t a, int64_t b) { return Scale{1, shift_count(b), output.rounding}(a); });
     case Shl:
       return binary([](int64_t a, int64_t b) { return a << shift_count(b); });
-    case Lsr:
-      return binary([&](int64_t a, int64_t b) { return bit_pattern.wrap(a) >> shift_count(b); });
     case Div:
       return binary(quotient);
     case Equal:
@@ -99,7 +94,7 @@ void compute_elementwise(const Machine& machine, Elementwise mode, Operands& ope
 Scale elementwise_output_scale(const Machine& machine, Elementwise mode) {
   using enum Elementwise;
   const bool is_u85 = machine.config.is_u85();
-  if (is_u85 ? is_any_of(mode, {Shr, Shl, Lsr, Div}) : !is_any_of(mode, {Mul, Add, Sub, Abs})) return {};
+  if (is_u85 ? is_any_of(mode, {Shr, Shl, Div}) : !is_any_of(mode, {Mul, Add, Sub, Abs})) return {};
   if (!uses_global_scale(machine)) not_modelled("an elementwise operation with a scale for each channel");
   Scale scale = global_scale(machine);
   const bool wide_input = element_type(machine, Map::Ifm).bits == 32;
@@ -120,7 +115,7 @@ void combine_elementwise(Machine& machine, const NpuCommand& command) {
     not_modelled("elementwise mode {}", command.parameter);
   }
   Operands operands = read_operands(machine, !is_any_of(mode, {LeakyRelu, Abs, Clz, Not}));
-  if (is_u85 && !is_any_of(mode, {Mul, Div, LeakyRelu})) scale_u85_operands(machine, operands);
+  if (is_u85 && !is_any_of(mode, {Mul, Div})) scale_u85_operands(machine, operands);
   if (!is_u85 && is_any_of(mode, {Add, Sub})) scale_u55_addends(machine, operands);
   compute_elementwise(machine, mode, operands);
   const Scale scale = elementwise_output_scale(machine, mode);

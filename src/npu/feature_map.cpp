@@ -68,8 +68,7 @@ template <class Action>
 void with_storage_type(int bits, Action action) {
   if (bits == 8) return action(uint8_t{});
   if (bits == 16) return action(uint16_t{});
-  if (bits == 32) return action(uint32_t{});
-  return action(uint64_t{});
+  return action(uint32_t{});
 }
 
 // The U85 can reverse one axis of its output, or permute the three, on the way to memory.
@@ -101,7 +100,7 @@ Volume reorient(const StreamRegisters& registers, Volume source) {
 ElementType element_type(const Machine& machine, Map map) {
   const MapRegisters& place = registers_of(map);
   const int bits = 8 << machine.registers.field(place.precision, place.size_bit, 2);
-  if (bits == 64 && !machine.config.is_u85()) not_modelled("64-bit elements in {}", place.name);
+  if (bits == 64) not_modelled("64-bit elements in {}", place.name);
   return {bits, machine.registers.flag(place.precision, 0)};
 }
 
@@ -117,7 +116,7 @@ Extent output_extent(const Machine& machine) {
 Volume read_input(Machine& machine, Map map, Extent extent) {
   const MapRegisters& place = registers_of(map);
   const int region = machine.registers.region(place.region);
-  ElementType type = element_type(machine, map);
+  const ElementType type = element_type(machine, map);
   Volume volume(extent);
   if (is_chained(machine, place)) {
     volume = machine.chain_buffers[region];
@@ -135,7 +134,6 @@ Volume read_input(Machine& machine, Map map, Extent extent) {
       });
     });
   }
-  type.bits = std::min(type.bits, 48);  // the widest accumulator
   const int64_t zero = zero_point(machine, map);
   for (int64_t& value : volume.values) value = type.wrap(value) - zero;
   return volume;

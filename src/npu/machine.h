@@ -20,7 +20,6 @@ struct Machine {
 
   // Only the U85 carries values from one operation to the next.
   std::array<Volume, kNpuRegions> chain_buffers;
-  Volume kept_accumulators;
   std::optional<bool> condition;  // for a branch: whether the last output, if a single value, is other than zero
 };
 

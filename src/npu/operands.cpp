@@ -59,9 +59,6 @@ Operands read_operands(Machine& machine, bool is_binary) {
   if (const int upscale = machine.registers.field(Reg::IfmUpscale, 0, 2); upscale != 0) {
     not_modelled("an elementwise operation with upscaling mode {}", upscale);
   }
-  if (element_type(machine, Map::Ifm).bits > 32 || (is_binary && element_type(machine, Map::Ifm2).bits > 32)) {
-    not_modelled("an elementwise operation on 64-bit values");
-  }
   Operands operands;
   if (machine.config.is_u85()) {
     operands.a = read_u85_operand(machine, Map::Ifm, Reg::IfmBroadcast);

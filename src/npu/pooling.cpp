@@ -13,7 +13,7 @@
 namespace ptekit::npu {
 namespace {
 
-enum class Pooling : uint8_t { Max, Average, ReduceSum, Sum, None, Min, ArgmaxX, ArgmaxY };
+enum class Pooling : uint8_t { Max, Average, ReduceSum, Sum, None, Min, ArgmaxX };
 
 // Calls reduce(accumulators, tap, channels) for each tap of each position of the output.
 template <class Reduce>
@@ -68,11 +68,11 @@ void divide_by_taps(const Kernel& kernel, Volume& sums) {
 }
 
 // The position of the first maximum, in the accumulator's bits from 16 up.
-Volume find_maxima(Machine& machine, const Kernel& kernel, const KernelAxis& axis) {
+Volume find_maxima(Machine& machine, const Kernel& kernel) {
   const Scale scale = global_scale(machine);
-  if (carried_accumulators(machine) || axis.taps != kernel.taps() || !uses_global_scale(machine) ||
-      scale.multiplier != 1 || scale.shift != 16 || scale.rounding != Rounding::Down) {
-    not_modelled("an argmax that yields more than the position along one axis");
+  if (carried_accumulators(machine) || kernel.y.taps != 1 || !uses_global_scale(machine) || scale.multiplier != 1 ||
+      scale.shift != 16 || scale.rounding != Rounding::Down) {
+    not_modelled("an argmax that yields more than the position in a row");
   }
   const Extent extent = output_extent(machine);
   constexpr int64_t kPositions = 1 << 16;
@@ -80,7 +80,7 @@ Volume find_maxima(Machine& machine, const Kernel& kernel, const KernelAxis& axi
   slide(kernel, read_kernel_input(machine, kernel, extent.depth), best,
         [&](int64_t* into, int64_t tap, const int64_t* values) {
           for (int i = 0; i < extent.depth; ++i) {
-            into[i] = std::max(into[i], ElementType{32}.wrap(values[i]) * kPositions + (kPositions - 1 - tap));
+            into[i] = std::max(into[i], values[i] * kPositions + (kPositions - 1 - tap));
           }
         });
   for (int64_t& value : best.values) value = (kPositions - 1 - (value & (kPositions - 1))) << 16;
@@ -99,9 +99,7 @@ Volume accumulate_pooling(Machine& machine, Pooling mode, const Kernel& kernel) 
     case Pooling::ReduceSum:
       return sum_channels(machine, kernel);
     case Pooling::ArgmaxX:
-      return find_maxima(machine, kernel, kernel.x);
-    case Pooling::ArgmaxY:
-      return find_maxima(machine, kernel, kernel.y);
+      return find_maxima(machine, kernel);
     case Pooling::None:
       break;
   }
@@ -112,7 +110,7 @@ Volume accumulate_pooling(Machine& machine, Pooling mode, const Kernel& kernel) 
 
 void pool(Machine& machine, const NpuCommand& command) {
   const bool is_u85 = machine.config.is_u85();
-  if (command.parameter > static_cast<int>(is_u85 ? Pooling::ArgmaxY : Pooling::ReduceSum)) {
+  if (command.parameter > static_cast<int>(is_u85 ? Pooling::ArgmaxX : Pooling::ReduceSum)) {
     not_modelled("pooling mode {}", command.parameter);
   }
   const auto mode = static_cast<Pooling>(command.parameter);

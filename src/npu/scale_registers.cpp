@@ -62,9 +62,11 @@ Scale u85_scale(const Machine& machine, Reg reg) {
   const StreamRegisters& registers = machine.registers;
   const int mode = registers.field(reg, 13, 3);
   const int headroom = registers.field(reg, 6, 5);
-  if (mode > static_cast<int>(Rounding::Down)) not_modelled("rounding mode {}", mode);
+  constexpr int kDown = 5;
+  if (mode > 1 && mode != kDown) not_modelled("rounding mode {}", mode);
   if (headroom > 30) not_modelled("double rounding with a shift of {}", headroom);
-  return {registers.word(reg) & 0x7fffffff, registers.field(reg, 0, 6), static_cast<Rounding>(mode), headroom};
+  const Rounding rounding = mode == kDown ? Rounding::Down : mode == 1 ? Rounding::Natural : Rounding::Double;
+  return {registers.word(reg) & 0x7fffffff, registers.field(reg, 0, 6), rounding, headroom};
 }
 
 Scale global_scale(const Machine& machine) {

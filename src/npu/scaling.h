@@ -5,12 +5,9 @@
 
 namespace ptekit::npu {
 
-// Numbered as on the U85. The U55 and U65 have the first two and TowardZero.
 enum class Rounding : uint8_t {
-  Double,            // as if rounded at bit 31 and again at the shift, there with halves away from zero
-  Natural,           // halves up
-  DoubleAsymmetric,  // twice, both times with halves up
-  Symmetric,         // halves away from zero
+  Double,   // as if rounded at bit 31 and again at the shift, there with halves away from zero
+  Natural,  // halves up
   TowardZero,
   Down,
 };
@@ -37,10 +34,6 @@ struct Scale {
         return negative ? half - first_half : half + first_half;
       case Rounding::Natural:
         return half;
-      case Rounding::DoubleAsymmetric:
-        return half + first_half;
-      case Rounding::Symmetric:
-        return negative ? half - 1 : half;
       case Rounding::TowardZero:
         return negative ? half - 1 + half : 0;
       case Rounding::Down:
