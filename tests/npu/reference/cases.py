@@ -93,8 +93,9 @@ def _choose(x: Tensor, y: Tensor) -> Tensor:
 
 
 def _double_until_large(x: Tensor) -> Tensor:
-    (result,) = torch.while_loop(lambda v: (v.amax() < 1000).squeeze(), lambda v: (v + v,), (x,))
-    return torch.as_tensor(result)
+    loop: Callable[..., tuple[Tensor]] = torch.while_loop
+    (result,) = loop(lambda v: (v.amax() < 1000).squeeze(), lambda v: (v + v,), (x,))
+    return result
 
 
 def _resize(mode: str, **options: object) -> Callable[[], nn.Module]:
@@ -113,7 +114,7 @@ CASES = {
     "conv_3x3_padded": Case(_conv(3, 9, 3, padding=1), ((1, 3, 11, 7),)),
     "conv_3x3_deep": Case(_conv(67, 150, 3, padding=1), ((1, 67, 9, 10),), keep=False),
     "conv_stride_2": Case(_conv(9, 7, (5, 3), 2, (2, 1)), ((1, 9, 12, 9),)),
-    "conv_stride_3": Case(_conv(5, 18, (2, 4), (3, 1), (1, 0)), ((1, 5, 14, 9),)),
+    "conv_stride_3": Case(_conv(5, 18, (2, 4), (3, 1), (1, 0)), ((1, 5, 14, 9),), keep=False),
     "conv_stride_4": Case(_conv(3, 6, 4, 4), ((1, 3, 16, 12),)),
     "conv_dilated": Case(_conv(6, 5, (5, 6), 1, 3, 2), ((1, 6, 9, 11),)),
     "conv_dilated_3": Case(_conv(4, 5, 3, 1, 2, 3), ((1, 4, 9, 11),)),
@@ -135,11 +136,11 @@ CASES = {
     "conv_transposed_even": Case(_transposed(3, 4, (4, 2), 2), ((1, 3, 5, 3),)),
     "conv_transposed_3": Case(_transposed(3, 4, 4, 3), ((1, 3, 4, 3),), u85_only=True),
     "depthwise": Case(_conv(19, 19, 3, padding=1, groups=19), (_IMAGE,)),
-    "depthwise_stride_2": Case(_conv(35, 35, 5, 2, 2, groups=35), ((1, 35, 9, 6),)),
+    "depthwise_stride_2": Case(_conv(35, 35, 5, 2, 2, groups=35), ((1, 35, 9, 6),), keep=False),
     "depthwise_9x10": Case(_conv(3, 3, (9, 10), padding=3, groups=3), ((1, 3, 9, 8),)),
     "depthwise_dilated": Case(_conv(5, 5, 5, 1, 4, 2, groups=5), ((1, 5, 7, 9),)),
     "depthwise_doubling": Case(_conv(5, 10, 2, groups=5), ((1, 5, 4, 7),)),
-    "linear": Case(partial(nn.Linear, 61, 37), ((3, 61),)),
+    "linear": Case(partial(nn.Linear, 61, 37), ((3, 61),), keep=False),
     "linear_long": Case(partial(nn.Linear, 1030, 301), ((1, 1030),), keep=False),
     "matmul": Case(_of(torch.bmm), ((3, 5, 19), (3, 19, 7))),
     "max_pool": Case(partial(nn.MaxPool2d, 3, 2, 1), (_IMAGE,)),
@@ -159,7 +160,7 @@ CASES = {
     "subtract_reversed": Case(_of(torch.sub), ((5,), _IMAGE)),
     "subtract_from_scalar": Case(_of(lambda x: 9.0 - x), (_IMAGE,)),
     "multiply": Case(_of(torch.mul), (_IMAGE, (19, 1, 1))),
-    "minimum": Case(_of(torch.minimum), _TWO),
+    "minimum": Case(_of(torch.minimum), _TWO, keep=False),
     "maximum": Case(_of(torch.maximum), (_IMAGE, (7, 5))),
     "absolute": Case(_of(torch.abs), (_IMAGE,)),
     "negate": Case(_of(torch.neg), (_IMAGE,)),
@@ -216,18 +217,23 @@ CASES = {
     "loop": Case(_of(_double_until_large), (Indices((7,), 9),), u85_only=True),
     "int16_conv": Case(_conv(35, 9, 1), ((1, 35, 5, 3),), bits=16),
     "int16_conv_3x3": Case(_conv(11, 18, 3, 2, 1), ((1, 11, 7, 6),), bits=16),
-    "int16_conv_70x2": Case(_conv(3, 4, (70, 2), (5, 4)), ((1, 3, 81, 7),), bits=16, u85_only=True),
+    "int16_conv_70x2": Case(
+        _conv(3, 4, (70, 2), (5, 4)), ((1, 3, 81, 7),), bits=16, u85_only=True, keep=False
+    ),
     "int16_sparse": Case(partial(_two_of_four, 72, 20, 1), ((1, 72, 6, 5),), bits=16),
     "int16_depthwise": Case(_conv(19, 19, (3, 5), padding=1, groups=19), (_IMAGE,), bits=16),
-    "int16_linear": Case(partial(nn.Linear, 61, 37), ((3, 61),), bits=16),
+    "int16_linear": Case(partial(nn.Linear, 61, 37), ((3, 61),), bits=16, keep=False),
     "int16_matmul": Case(_of(torch.bmm), ((2, 5, 19), (2, 19, 7)), bits=16, u85_only=True),
-    "int16_add": Case(_of(torch.add), _TWO, bits=16),
-    "int16_multiply": Case(_of(torch.mul), _TWO, bits=16),
-    "int16_max_pool": Case(partial(nn.MaxPool2d, 3, 2, 1), (_IMAGE,), bits=16),
+    "int16_add": Case(_of(torch.add), _TWO, bits=16, keep=False),
+    "int16_multiply": Case(_of(torch.mul), _TWO, bits=16, keep=False),
+    "int16_max_pool": Case(partial(nn.MaxPool2d, 3, 2, 1), (_IMAGE,), bits=16, keep=False),
     "int16_average_pool": Case(_average(3, 2, 1, count_include_pad=False), (_IMAGE,), bits=16),
     "int16_sigmoid": Case(nn.Sigmoid, (_IMAGE,), bits=16),
     "partly_on_cpu": Case(
-        partial(_between_convolutions, lambda x: x.sort(3)[0]), ((1, 3, 7, 6),), delegates=2
+        partial(_between_convolutions, lambda x: x.topk(3)[0]),
+        ((1, 3, 7, 6),),
+        delegates=2,
+        keep=False,
     ),
     "stripes": Case(_wide_and_narrow, ((1, 3, 90, 81),), keep=False),
     "ds_cnn": Case(networks.ds_cnn, ((1, 1, 49, 10),), keep=False),

@@ -69,7 +69,7 @@ def check(ptekit: str, name: str, family: str, reference: Reference, folder: Pat
         return [f"has {len(reference.graphs)} delegates, not {case.delegates}"]
     if case.delegates == 1 and b"aten::" in reference.pte:
         return ["leaves an operator on the CPU"]
-    if len(reference.outputs[0][0].unique()) < 2:
+    if len(np.unique(reference.outputs[0][0].numpy())) < 2:
         return ["has a constant output, which proves nothing"]
     bound = case.u55_bound if family == "u55" else 0
     problems = []
