@@ -36,7 +36,6 @@ class Case:
     bits: int = 8
     u85_only: bool = False
     delegates: int = 1
-    u55_bound: int = 0  # In steps of the output, where Vela's own lowering is approximate.
     keep: bool = True  # Small enough for the set that `make test` runs.
 
 
@@ -209,9 +208,7 @@ CASES = {
     ),
     "int32_arithmetic": Case(_of(lambda x, y: x * y - x + y), (_WHOLE, _WHOLE)),
     "int32_shift_left": Case(_of(torch.bitwise_left_shift), (_WHOLE, Indices((3, 5, 7), 32))),
-    "int32_shift_right": Case(
-        _of(torch.bitwise_right_shift), (_WHOLE, Indices((3, 5, 7), 16)), u55_bound=1
-    ),
+    "int32_shift_right": Case(_of(torch.bitwise_right_shift), (_WHOLE, Indices((3, 5, 7), 16))),
     "int32_bits": Case(_of(lambda x, y: (x & y) | ~x ^ y), (_WHOLE, _WHOLE), u85_only=True),
     "branch": Case(_of(_choose), (Integers((3, 5), 99), Integers((3, 5), 99)), u85_only=True),
     "loop": Case(_of(_double_until_large), (Indices((7,), 9),), u85_only=True),

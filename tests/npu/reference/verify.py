@@ -71,13 +71,12 @@ def check(ptekit: str, name: str, family: str, reference: Reference, folder: Pat
         return ["leaves an operator on the CPU"]
     if len(np.unique(reference.outputs[0][0].numpy())) < 2:
         return ["has a constant output, which proves nothing"]
-    bound = case.u55_bound if family == "u55" else 0
     problems = []
     for settings in _settings(name, family):
         place = f"on {settings.npu} in {settings.memory_mode}"
         try:
             distance = _distance(ptekit, reference, reference.recompiled(settings), folder)
-            if not distance <= bound:
+            if distance != 0:
                 problems.append(f"is {distance:.3g} steps from the reference {place}")
         except RuntimeError as error:
             problems.append(f"fails {place}: {error}")
@@ -86,7 +85,7 @@ def check(ptekit: str, name: str, family: str, reference: Reference, folder: Pat
 
 def streams_to_keep(name: str, family: str, reference: Reference) -> dict[str, NDArray[Any]]:
     """The last delegate call of a case, on one of its NPUs, as vela_streams_test.cpp reads it."""
-    if not CASES[name].keep or (family == "u55" and CASES[name].u55_bound > 0):
+    if not CASES[name].keep:
         return {}
     choices = _settings(name, family)
     settings = choices[zlib.adler32(name.encode()) % len(choices)]
