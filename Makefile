@@ -4,7 +4,7 @@ CMAKE_FLAGS ?=
 CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
 	-DCMAKE_UNITY_BUILD=$(UNITY) $(CMAKE_FLAGS)
 
-.PHONY: all demo test test-export verify-npu fuzz lint bench clean
+.PHONY: all demo test test-export verify-npu fuzz lint speed record-speed bench clean
 
 all:
 	scripts/install-packages build
@@ -41,9 +41,13 @@ lint:
 	scripts/install-packages build run test lint
 	scripts/lint
 
-# BENCH_MODELS names more folders of models to inspect.
-bench: all
+speed record-speed: all
 	scripts/install-packages run test
+	cmake --build build --target speed
+	build/bin/speed $(if $(filter record-speed,$@),--record)
+
+# BENCH_MODELS names more folders of models to inspect.
+bench: speed
 	bench/build-times
 	bench/npu-simulation
 	cmake --build build --target inspect_times
