@@ -23,8 +23,8 @@ test:
 	ctest --test-dir build --output-on-failure --parallel "$$(nproc)"
 
 # Apart from `make test`, since it downloads PyTorch.
-test-export:
-	scripts/install-packages build run export
+test-export: all
+	scripts/install-packages run export
 	scripts/test-export
 
 # Apart too, and slow: it compiles a hundred models with Vela for every NPU.
