@@ -4,7 +4,7 @@ include(GoogleTest)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC ptekit_cli GTest::gmock GTest::gtest_main rapidcheck PRIVATE ptekit_wire)
+target_link_libraries(test_support PUBLIC ptekit_cli GTest::gmock GTest::gtest_main PRIVATE ptekit_wire)
 set_source_files_properties(support/paths.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "PTEKIT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PTEKIT_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
