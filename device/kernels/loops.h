@@ -27,7 +27,11 @@ class Rows {
  public:
   PTEKIT_INLINE Rows(const Loops<kOperands>& loops, Memory memory)
       : axes_(memory.at<const Axis<kOperands>>(loops.outer)), count_(loops.outer_count) {
-    for (int32_t axis = 0; axis < count_; ++axis) left_[axis] = axes_[axis].count;
+    for (int32_t axis = 0; axis < count_; ++axis) {
+      int32_t count = axes_[axis].count;
+      __asm__("" : "+r"(count));  // or clang 19 makes this loop a Helium gather, which gives wrong counts
+      left_[axis] = count;
+    }
   }
 
   // Sets the pointers to the start of the next row. Returns false after the last.
