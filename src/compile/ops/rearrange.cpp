@@ -93,6 +93,7 @@ Operand lower_repeat(const Call& call) {
 Operand shuffled(Builder& builder, const Operand& x, const std::array<int64_t, 5>& order, const Shape& image) {
   const int64_t leading = std::ssize(x.shape) - 5;
   std::vector<int64_t> axes;
+  axes.reserve(x.rank());
   for (int64_t axis = 0; axis < leading; ++axis) axes.push_back(axis);
   for (const int64_t axis : order) axes.push_back(leading + axis);
   Shape shape(x.shape.begin(), x.shape.begin() + leading);
