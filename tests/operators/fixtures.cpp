@@ -38,6 +38,7 @@ Program read_family(const std::string& family) {
 
 std::vector<Program> single_cases(const Program& family) {
   std::vector<Program> cases;
+  cases.reserve(family.test_suites.size());
   for (const TestSuite& suite : family.test_suites) {
     cases.push_back(
         {.methods = {find_method(family, suite.method)}, .test_suites = {suite}, .storage = family.storage});
