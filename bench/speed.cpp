@@ -20,8 +20,8 @@ constexpr std::string_view kEndMark = "<!-- end -->";
 
 Figures run_model(const std::string& file, const std::string& target, const std::string& toolchain) {
   const Path build_root = ptekit_program().parent_path().parent_path() / "test-firmware";
-  const ProcessResult run = run_process(
-      {ptekit_program(), "run", file, "--target", target, "--toolchain", toolchain, "--build-root", build_root, "--json"});
+  const ProcessResult run = run_process({ptekit_program(), "run", file, "--target", target, "--toolchain", toolchain,
+                                         "--build-root", build_root, "--json"});
   if (!run.succeeded()) fail(ExitCode::ToolFailed, "{} on {}: {}", file, target, run.errors);
   const auto report = nlohmann::json::parse(run.output);
   return {report.at("instructions"), report.at("flash").at("code"), report.at("ram").at("total")};
@@ -35,8 +35,13 @@ std::vector<Measurement> measure_all() {
     const auto number = [&](size_t column) -> uint64_t { return std::stoull(cells.at(column)); };
     const std::string& target = cells.at(1);
     const std::string& file = cells.at(2);
-    measurements.push_back({cells[0], target, Path(file).stem(), number(3), {number(4), number(5), number(6)},
-                            run_model(file, target, "gcc"), run_model(file, target, "clang")});
+    measurements.push_back({cells[0],
+                            target,
+                            Path(file).stem(),
+                            number(3),
+                            {number(4), number(5), number(6)},
+                            run_model(file, target, "gcc"),
+                            run_model(file, target, "clang")});
   }
   return measurements;
 }

@@ -23,7 +23,9 @@ struct Measurement {
   Figures clang;
 
   // How many times smaller our figure is than the peer's, with the default toolchain.
-  double gain(uint64_t Figures::* figure) const { return static_cast<double>(peer.*figure) / static_cast<double>(gcc.*figure); }
+  double gain(uint64_t Figures::* figure) const {
+    return static_cast<double>(peer.*figure) / static_cast<double>(gcc.*figure);
+  }
 };
 
 // Markdown: the means for each core, then a row for each measurement.

@@ -14,7 +14,8 @@ using Group = std::span<const Measurement>;
 std::vector<Group> groups_of(Group rest) {
   std::vector<Group> groups;
   while (!rest.empty()) {
-    const auto end = std::ranges::find_if(rest, [&](const Measurement& m) { return m.type != rest[0].type || m.target != rest[0].target; });
+    const auto end = std::ranges::find_if(
+        rest, [&](const Measurement& m) { return m.type != rest[0].type || m.target != rest[0].target; });
     groups.emplace_back(rest.begin(), end);
     rest = {end, rest.end()};
   }
@@ -29,12 +30,15 @@ double mean_gain(Group group, uint64_t Figures::* figure) {
 
 double speed_gain(const Measurement& measurement) { return measurement.gain(&Figures::instructions); }
 
-std::string row_start(const Measurement& measurement) { return fmt::format("| {} | {} |", measurement.model, measurement.target); }
+std::string row_start(const Measurement& measurement) {
+  return fmt::format("| {} | {} |", measurement.model, measurement.target);
+}
 
 }  // namespace
 
 std::string speed_tables(const std::vector<Measurement>& measurements) {
-  std::string text = "| Models | Core | Fewer instructions | Least | Less code | Less RAM |\n|---|---|--:|--:|--:|--:|\n";
+  std::string text =
+      "| Models | Core | Fewer instructions | Least | Less code | Less RAM |\n|---|---|--:|--:|--:|--:|\n";
   for (const Group group : groups_of(measurements)) {
     text += fmt::format("| {} | {} | {:.2f}x | {:.2f}x | {:.2f}x | {:.2f}x |\n", group[0].type, group[0].target,
                         mean_gain(group, &Figures::instructions), speed_gain(std::ranges::min(group, {}, speed_gain)),
@@ -43,10 +47,12 @@ std::string speed_tables(const std::vector<Measurement>& measurements) {
   text += "\n| Model | Core | gcc | clang | Per MAC, gcc | Per MAC, clang | Per MAC, peer | Code | RAM |\n";
   text += "|---|---|--:|--:|--:|--:|--:|--:|--:|\n";
   for (const Measurement& m : measurements) {
-    const auto per_mac = [&](const Figures& figures) { return static_cast<double>(figures.instructions) / static_cast<double>(m.macs); };
-    text += fmt::format("{} {} | {} | {:.2f} | {:.2f} | {:.2f} | {} | {} |\n", row_start(m), with_commas(m.gcc.instructions),
-                        with_commas(m.clang.instructions), per_mac(m.gcc), per_mac(m.clang), per_mac(m.peer),
-                        with_commas(m.gcc.code), with_commas(m.gcc.ram));
+    const auto per_mac = [&](const Figures& figures) {
+      return static_cast<double>(figures.instructions) / static_cast<double>(m.macs);
+    };
+    text += fmt::format("{} {} | {} | {:.2f} | {:.2f} | {:.2f} | {} | {} |\n", row_start(m),
+                        with_commas(m.gcc.instructions), with_commas(m.clang.instructions), per_mac(m.gcc),
+                        per_mac(m.clang), per_mac(m.peer), with_commas(m.gcc.code), with_commas(m.gcc.ram));
   }
   return text;
 }
@@ -55,7 +61,8 @@ std::string grown_counts(const std::vector<Measurement>& measurements, const std
   const std::vector<std::string> lines = split(tables, '\n');
   std::string complaints;
   for (const Measurement& m : measurements) {
-    const auto row = std::ranges::find_if(lines, [&](const std::string& line) { return line.starts_with(row_start(m)); });
+    const auto row =
+        std::ranges::find_if(lines, [&](const std::string& line) { return line.starts_with(row_start(m)); });
     std::vector<std::string> cells = split(row != lines.end() ? row->substr(row_start(m).size()) : "", '|');
     cells.resize(2);
     const auto check = [&](std::string_view toolchain, uint64_t count, std::string cell) {
@@ -91,15 +98,17 @@ std::string speed_chart(const std::vector<Measurement>& measurements) {
 <text x="20" y="{0}">{1}</text><rect x="{2}" y="{3}" width="{4:.0f}" height="14" fill="#2a78b8"/>
 <rect x="{2}" y="{3}" width="{5:.0f}" height="14" fill="#b0b7be"/><text x="{6:.0f}" y="{0}">{7:.1f}x</text>
 )",
-                          y, m.model, kLabelWidth, y - 12, length, kBarWidth / most, kLabelWidth + length + 6, speed_gain(m));
+                          y, m.model, kLabelWidth, y - 12, length, kBarWidth / most, kLabelWidth + length + 6,
+                          speed_gain(m));
     }
   }
-  return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="13">
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="13">
 <rect width="100%" height="100%" fill="white"/>
 <text x="10" y="22" font-size="15">Times fewer instructions than ExecuTorch with CMSIS-NN (grey is 1x)</text>
 {}</svg>
 )",
-                     kWidth, y + kLineHeight, body);
+      kWidth, y + kLineHeight, body);
 }
 
 }  // namespace ptekit::bench
