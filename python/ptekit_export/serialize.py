@@ -7,6 +7,7 @@ from executorch.devtools.bundled_program.serialize import (
     serialize_from_bundled_program_to_flatbuffer,
 )
 from executorch.exir import EdgeProgramManager, ExecutorchBackendConfig, ExecutorchProgramManager
+from executorch.exir.graph_module import get_control_flow_submodules
 from executorch.exir.passes.init_mutable_pass import InitializedMutableBufferPass
 
 from .programs import Outputs, Sample
@@ -18,7 +19,10 @@ def to_program(edge: EdgeProgramManager) -> ExecutorchProgramManager:
     mutated = set(signature.buffers_to_mutate.values())
     state = [name for name, buffer in signature.inputs_to_buffers.items() if buffer in mutated]
     passes = [InitializedMutableBufferPass(state)] if state else []
-    return edge.to_executorch(ExecutorchBackendConfig(passes=passes))
+    # A view of a loop's or a branch's operand would be planned in memory that nothing writes.
+    has_subgraphs = bool(get_control_flow_submodules(edge.exported_program().graph_module))
+    config = ExecutorchBackendConfig(passes=passes, remove_view_copy=not has_subgraphs)
+    return edge.to_executorch(config)
 
 
 def to_bundle(

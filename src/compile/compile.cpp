@@ -60,6 +60,7 @@ CompiledModel compile(const Program& program, const CompileOptions& options) {
   std::vector<ArenaPlan> arenas;
   for (PlannedEntry& entry : plan.entries) {
     remove_dead_steps(plan, entry);
+    refuse_undefined_reads(plan, entry);
     place_in_npu_scratch(plan, entry);
     arenas.push_back(plan_arena(plan, entry));
   }

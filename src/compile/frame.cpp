@@ -63,7 +63,7 @@ bool Frame::is_constant(ValueId id) const {
   if (tensor == nullptr) return false;
   if (!tensor->allocation) return tensor->data || tensor->type.elements() == 0;
   const auto base = occupants_.find(*tensor->allocation);
-  return base != occupants_.end() && builder_->is_constant(base->second.operand);
+  return base != occupants_.end() && builder_->is_constant(base->second);
 }
 
 Operand Frame::unwritten_tensor(ValueId id) {
@@ -73,6 +73,7 @@ Operand Frame::unwritten_tensor(ValueId id) {
     bad_input("the tensor '{}' is stored in a .ptd file; name that file with --data", printable(tensor.name));
   }
   if (tensor.allocation) {
+    read_unwritten_.insert(id);
     const std::optional<Operand> view = view_of_occupant(tensor);
     return view ? *view : state_for(id);
   }
@@ -83,24 +84,11 @@ Operand Frame::unwritten_tensor(ValueId id) {
 }
 
 std::optional<Operand> Frame::view_of_occupant(const Tensor& view) {
-  auto found = occupants_.upper_bound(*view.allocation);
-  if (found == occupants_.begin()) return std::nullopt;
-  const auto& [place, occupant] = *--found;
-  const Operand& base = occupant.operand;
-  const uint64_t skipped = view.allocation->offset - place.offset;
-  if (place.pool != view.allocation->pool || skipped >= static_cast<uint64_t>(base.bytes())) return std::nullopt;
-
-  if (skipped == 0 && base.dtype == view.type.dtype && base.elements() == view.type.elements()) {
-    return reshaped(*builder_, base, view.type.shape);
-  }
-  if (view.type.bytes() > base.bytes() - static_cast<int64_t>(skipped) || skipped % size_of(view.type.dtype) != 0 ||
-      size_of(view.type.dtype) > std::max<int64_t>(4, size_of(base.dtype))) {
-    bad_input("a {} tensor is read where value {} was written, which is not a view of it; export the model again",
-              to_string(view.type), occupant.id);
-  }
-  const Operand memory = dense(*builder_, base, std::get<Tensor>(declared(occupant.id)).type.dim_order);
-  return Operand{memory.buffer, memory.offset + static_cast<int64_t>(skipped), view.type.dtype, view.type.shape,
-                 view.type.strides()};
+  const auto found = occupants_.find(*view.allocation);
+  if (found == occupants_.end()) return std::nullopt;
+  const Operand& base = found->second;
+  if (base.dtype != view.type.dtype || base.elements() != view.type.elements()) return std::nullopt;
+  return reshaped(*builder_, base, view.type.shape);
 }
 
 Operand Frame::state_for(ValueId id) {
@@ -112,6 +100,7 @@ Operand Frame::state_for(ValueId id) {
   if (is_new) {
     entry->second = builder_->state(tensor.type, tensor.data.value_or(ByteSpan{}));
     builder_->buffer_of(entry->second).name = owner;
+    builder_->buffer_of(entry->second).is_guessed_state = !tensor.data && tensor.name.empty() && pool != kSharedStatePool;
   }
   occupy(id, entry->second);
   return entry->second;
@@ -126,15 +115,17 @@ void Frame::occupy(ValueId id, const Operand& operand) {
          covered->first.offset - start.offset < static_cast<uint64_t>(operand.bytes())) {
     covered = occupants_.erase(covered);
   }
-  occupants_.emplace(start, Occupant{id, operand});
+  occupants_.emplace(start, operand);
 }
 
 void Frame::assign(ValueId id, const Operand& result) {
   const Tensor& tensor = checked_against(id, result);
   const auto occupant = tensor.allocation ? occupants_.find(*tensor.allocation) : occupants_.end();
-  if (occupant != occupants_.end() && builder_->is_state(occupant->second.operand)) {
-    const Operand& state = occupant->second.operand;
-    if (state.dtype == result.dtype && state.elements() == result.elements()) {
+  if (occupant != occupants_.end() && builder_->is_state(occupant->second)) {
+    const Operand& state = occupant->second;
+    // Guessed state is updated in place. Any other value that is planned there only reuses the memory.
+    const bool updates_it = !builder_->buffer_of(state).is_guessed_state || read_unwritten_.contains(id);
+    if (updates_it && state.dtype == result.dtype && state.elements() == result.elements()) {
       const Operand source = result.buffer == state.buffer ? copied(*builder_, result, result.order()) : result;
       emit_copy(*builder_, reshaped(*builder_, source, state.shape), state);
       bindings_[id] = None{};  // read as a view of the state from now on

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <variant>
 
 #include "compile/builder.h"
@@ -44,11 +45,6 @@ class Frame {
   bool is_constant(ValueId id) const;
 
  private:
-  struct Occupant {
-    ValueId id;
-    Operand operand;
-  };
-
   const Tensor& checked_against(ValueId id, const Operand& operand) const;
   Operand unwritten_tensor(ValueId id);
   std::optional<Operand> view_of_occupant(const Tensor& view);
@@ -59,7 +55,8 @@ class Frame {
   Builder* builder_;
   SharedState* state_;
   std::vector<Binding> bindings_;
-  std::map<Allocation, Occupant> occupants_;  // what was last written at each planned place
+  std::map<Allocation, Operand> occupants_;  // what was last written at each planned place
+  std::set<ValueId> read_unwritten_;
 };
 
 }  // namespace ptekit

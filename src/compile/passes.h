@@ -12,6 +12,9 @@ PlannedEntry lower_method(Plan& plan, SharedState& state, const Method& method, 
 // Removes the steps whose results reach no output and no state.
 void remove_dead_steps(const Plan& plan, PlannedEntry& entry);
 
+// Refuses an entry point that reads memory which nothing writes.
+void refuse_undefined_reads(const Plan& plan, const PlannedEntry& entry);
+
 // Removes the copies to and from the NPU's scratch that it can, by moving the tensors there.
 void place_in_npu_scratch(Plan& plan, PlannedEntry& entry);
 

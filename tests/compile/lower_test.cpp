@@ -37,6 +37,20 @@ TEST(Lower, StateIsKeptBetweenCalls) {
   }
 }
 
+TEST(Lower, RefusesAReadOfMemoryThatNothingWrites) {
+  for (const bool memory_is_reused : {false, true}) {
+    ProgramBuilder builder;
+    const TensorType type = int8_type({2});
+    const TensorRef orphan = builder.planned(type);
+    const TensorRef first = maximum_of(builder, builder.input(type), orphan, type);
+    const TensorRef second = memory_is_reused ? builder.view(orphan, type) : builder.planned(type);
+    builder.call_with_values("cortex_m::maximum.out", {first.id, first.id, second.id, second.id});
+    builder.output(second);
+    EXPECT_TRUE(fails_with(ExitCode::Unsupported, "instruction 0: cortex_m::maximum.out reads a tensor that nothing",
+                           [&] { compile(builder.program(), {}); }));
+  }
+}
+
 TEST(Lower, WorkOnConstantsIsDoneOnTheHost) {
   ProgramBuilder builder;
   const TensorType type = int8_type({3});
