@@ -100,7 +100,8 @@ Operand Frame::state_for(ValueId id) {
   if (is_new) {
     entry->second = builder_->state(tensor.type, tensor.data.value_or(ByteSpan{}));
     builder_->buffer_of(entry->second).name = owner;
-    builder_->buffer_of(entry->second).is_guessed_state = !tensor.data && tensor.name.empty() && pool != kSharedStatePool;
+    builder_->buffer_of(entry->second).is_guessed_state =
+        !tensor.data && tensor.name.empty() && pool != kSharedStatePool;
   }
   occupy(id, entry->second);
   return entry->second;

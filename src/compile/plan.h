@@ -20,7 +20,7 @@ struct Buffer {
   ByteSpan data;                       // of a constant, or the initial value of state; empty state starts as zero
   std::shared_ptr<const Bytes> owner;  // of `data`, unless the Program is
   std::string name;
-  bool is_guessed_state = false;  // nothing but a read before any write says that it is state
+  bool is_guessed_state = false;             // nothing but a read before any write says that it is state
   std::optional<Quantization> quantization;  // that its values pass through
   std::optional<DType> quantized_to;         // the integers that its values are turned into
   std::optional<Operand> dequantized_from;   // the integers behind its values, in the same order

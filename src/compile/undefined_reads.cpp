@@ -16,7 +16,8 @@ void refuse_undefined_reads(const Plan& plan, const PlannedEntry& entry) {
     for (const Reference& reference : step.references) {
       if (!plan.buffers[reference.buffer].is_guessed_state || written.contains(reference.buffer)) continue;
       unsupported(
-          "{}, instruction {}: {} reads a tensor that nothing writes. The exporter does that to a view of a loop's or a "
+          "{}, instruction {}: {} reads a tensor that nothing writes. The exporter does that to a view of a loop's or "
+          "a "
           "branch's operand; export again with ExecutorchBackendConfig(remove_view_copy=False)",
           printable(entry.method), step.summary.instruction, printable(step.summary.op));
     }

@@ -91,6 +91,17 @@ def test_a_branch_beside_int8_layers():
     assert "cortex_m::quantized_linear" in written_operators()
 
 
+def test_a_view_of_a_branch_operand():
+    write_model(
+        "return torch.cond(\n"
+        "    x.sum() > 0, lambda y: y.view(2, 4).sin(), lambda y: y.view(2, 4).cos(), (x * 2,)\n"
+        ")",
+        "",
+        "(randn(1, 8),)",
+    )
+    assert export_and_run(quantize=False).outputs[0].relative < 1e-5
+
+
 @pytest.mark.parametrize("quantize", [True, False])
 def test_state_lasts_between_calls_and_starts_as_in_the_model(quantize):
     write_model(
