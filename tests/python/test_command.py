@@ -41,11 +41,14 @@ def test_new_weights_are_exported_again_and_a_failure_keeps_the_old_file():
     assert Path("model.pte").read_bytes() == good
 
 
+def test_upstreams_flags_default_to_its_npu():
+    assert ptekit("run", "--model_name=qadd")["target"] == "ethos-u55-128"
+
+
 def test_refusals_come_before_any_work():
     def message(*arguments, exit_code=2):
         return ptekit(*arguments, exit_code=exit_code)["error"]["message"]
 
-    assert "ethos-u55-128" in message("run", "--model_name=qadd", exit_code=3)
     assert "vgf" in message("export", "qadd", "--target", "vgf", exit_code=3)
     assert "--no_such_flag" in message("run", "--model_name=qadd", "--no_such_flag")
     assert "ends in .pte" in message("export", "qadd", "--output", "qadd.py")
