@@ -53,6 +53,6 @@ def test_refusals_come_before_any_work():
     assert "--no_such_flag" in message("run", "--model_name=qadd", "--no_such_flag")
     assert "ends in .pte" in message("export", "qadd", "--output", "qadd.py")
     assert "whole number" in message("export", "qadd", "--cases", "0")
-    exported = Path(__file__).parents[1] / "models/qadd/qadd.pte"
-    assert "exported already" in message("run", str(exported), "--float")
+    exported = ROOT / "tests/models/qadd/qadd.pte"
+    assert "exported already" in message("run", exported, "--float")
     assert not list(Path().iterdir())
