@@ -57,11 +57,13 @@ enum {
 
 /* The writable memories of a model. Each can be placed on its own, and one of size 0 needs no pointer. */
 enum {
-  PTEKIT_ARENA = 0,        /* inputs, outputs and working memory; the only region that models may share */
+  PTEKIT_ARENA = 0,        /* inputs, outputs and working memory; models may share their arenas, and nothing else */
   PTEKIT_STATE = 1,        /* kept from one run to the next */
   PTEKIT_NPU_SCRATCH = 2,  /* an NPU's working memory, and the inputs and outputs that it uses directly */
   PTEKIT_FAST_SCRATCH = 3, /* an NPU's cache in SRAM */
-  PTEKIT_REGION_COUNT = 4
+  PTEKIT_ARENA2 = 4,       /* the further parts of an arena that is spread over a board's memories */
+  PTEKIT_ARENA3 = 5,
+  PTEKIT_REGION_COUNT = 6
 };
 
 /* Element types, numbered as in ExecuTorch. */
@@ -104,7 +106,7 @@ typedef struct ptekit_config {
 
 /* A model that is ready to run. Its fields are private. */
 typedef struct ptekit_model {
-  uint8_t* regions[PTEKIT_REGION_COUNT + 2];
+  uint8_t* regions[PTEKIT_REGION_COUNT + 5];
   const ptekit_kernel* kernels;
   size_t kernel_count;
   const void* step;

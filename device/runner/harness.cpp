@@ -137,6 +137,15 @@ void load_model() {
     next += aligned(size) + kGuardBytes;
   }
   fill(ptekit_pool_start, next);
+  for (uint32_t region = PTEKIT_ARENA2; region <= PTEKIT_ARENA3; ++region) {
+    const ptekit_memory& reserved = ptekit_link_settings.further_arenas[region - PTEKIT_ARENA2];
+    const uint32_t size = ptekit_region_size(config.image, region);
+    if (size > reserved.size) stop(kRefused, PTEKIT_REGION_TOO_SMALL);
+    config.regions[region].data = reserved.data;
+    config.regions[region].size = size;
+    auto* const start = static_cast<uint8_t*>(reserved.data);
+    if (size != 0) fill(start - kGuardBytes, start + size + kGuardBytes);
+  }
   set_up_npu(config);
   if (const ptekit_status status = ptekit_init(&model, &config); status != PTEKIT_OK) stop(kRefused, status);
   loaded = true;
@@ -165,6 +174,10 @@ void run_call(uint32_t entry, void (*after_step)(int32_t step)) {
   }
   check_guards(stack_bottom(), ptekit_link_settings.stack_bound, kStackGuard);
   check_guards(config.regions[PTEKIT_ARENA].data, config.regions[PTEKIT_ARENA].size, kArenaGuard);
+  for (uint32_t region = PTEKIT_ARENA2; region <= PTEKIT_ARENA3; ++region) {
+    const ptekit_memory& arena = config.regions[region];
+    if (arena.size != 0) check_guards(arena.data, arena.size, kArenaGuard);
+  }
   check_guards(config.regions[PTEKIT_STATE].data, config.regions[PTEKIT_STATE].size, kStateGuard);
   send_npu_jobs();
   send(kCall, stack_top() - first_written(stack_bottom(), stack_top()));

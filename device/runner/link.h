@@ -24,6 +24,7 @@ struct LinkSettings {
   uint32_t stack_bound;  // filled in after linking, when the code can be measured
   uint32_t arena_size;   // with the state
   uint32_t verify_image;
+  ptekit_memory further_arenas[2];  // each between guards
 };
 extern const LinkSettings ptekit_link_settings;
 

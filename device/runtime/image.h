@@ -22,12 +22,17 @@ constexpr uint32_t kImageMagic = 0x494b5450;  // "PTKI"
 // The image itself follows the writable regions, as the region that holds the constants.
 constexpr uint32_t kConstantRegion = PTEKIT_REGION_COUNT;
 
-// No Address leads to this one, through which a kernel finds the NPU.
-constexpr uint32_t kNpuSlot = kConstantRegion + 1;
+// Regions that a cascade moves along its tensors, so that one step serves many bands of rows.
+constexpr uint32_t kFirstCursor = kConstantRegion + 1;
+constexpr uint32_t kCursors = 3;
 
-// A place in a region: the region in the low three bits, the offset above them.
+// No Address leads to this one, through which a kernel finds the NPU.
+constexpr uint32_t kNpuSlot = kFirstCursor + kCursors;
+static_assert(sizeof(ptekit_model::regions) == (kNpuSlot + 1) * sizeof(uint8_t*), "a model has a pointer for each");
+
+// A place in a region: the region in the low four bits, the offset above them.
 struct Address {
-  static constexpr uint32_t kRegionBits = 3;
+  static constexpr uint32_t kRegionBits = 4;
   static constexpr uint32_t kMaxOffset = UINT32_MAX >> kRegionBits;
 
   static constexpr Address in(uint32_t region, uint32_t offset) { return {offset << kRegionBits | region}; }
@@ -89,9 +94,9 @@ constexpr uint32_t kFirstKernelId = 16;
 // The parameters follow directly, aligned to 4 bytes.
 struct StepHeader {
   uint32_t kernel_id;
-  uint32_t index;
-  uint16_t size;  // with the parameters
-  uint16_t slot;  // the kernel's row when the firmware has just this image's kernels, which spares a search
+  int32_t next;  // the distance in bytes to the step that runs next
+  uint32_t index : 20;
+  uint32_t slot : 12;  // the kernel's row when the firmware has just this image's kernels, which spares a search
 };
 
 // Jumps unless all `count` booleans at `condition` are true. A count of 0 always jumps.

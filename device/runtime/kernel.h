@@ -29,6 +29,10 @@ class Memory {
     return reinterpret_cast<T*>(regions_[address.region()] + address.offset());
   }
 
+  PTEKIT_INLINE void set_cursor(uint32_t cursor, uint8_t* place) const {
+    const_cast<uint8_t**>(regions_)[kFirstCursor + cursor] = place;
+  }
+
   ptekit_npu* npu() const { return reinterpret_cast<ptekit_npu*>(regions_[kNpuSlot]); }
 
   // Differs from one model to the next.
@@ -37,6 +41,9 @@ class Memory {
  private:
   uint8_t* const* regions_;
 };
+
+// What a kernel returns to have the run go on at the step that lies so many bytes after its own.
+PTEKIT_INLINE constexpr ptekit_status go_forward(int32_t bytes) { return -bytes; }
 
 template <class Params>
 Params params_of(ptekit_status (*kernel)(const Params&, Memory));

@@ -37,14 +37,17 @@ PTEKIT_SHARED __attribute__((noinline)) ptekit_status ptekit_step(ptekit_model* 
   const StepHeader* step = pending_step(model);
   if (step == nullptr) return PTEKIT_OK;
   const void* params = step + 1;
-  int32_t distance = step->size;
+  int32_t distance = step->next;
   if (step->kernel_id == kJumpStep) {
     const auto& jump = *static_cast<const JumpParams*>(params);
     if (jump_is_taken(jump, Memory(model->regions))) distance = jump.distance;
   } else {
     const bool in_its_slot = step->slot < model->kernel_count && model->kernels[step->slot].id == step->kernel_id;
     const ptekit_kernel* kernel = in_its_slot ? &model->kernels[step->slot] : find_kernel(model, step->kernel_id);
-    if (const ptekit_status status = kernel->run(params, model->regions); status != PTEKIT_OK) return status;
+    if (const ptekit_status status = kernel->run(params, model->regions); status != PTEKIT_OK) {
+      if (status > 0) return status;
+      distance = -status;
+    }
   }
   model->step = at_offset<StepHeader>(step, distance);
   return PTEKIT_OK;

@@ -148,7 +148,9 @@ def _quantize_and_partition(
 
 
 def lower(model: Model, samples: list[Sample], request: Request) -> Lowered:
-    settings = vela.resolve(request.npu, request.system_config, request.memory_mode, request.config)
+    settings = vela.resolve(
+        request.npu, request.system_config, request.memory_mode, request.config, request.sram
+    )
     if is_quantized(model.program):
         quantized, precision = model.saved or model.program, None
         partitioned = partition(quantized, settings, request.config, request.verbose)

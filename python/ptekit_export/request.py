@@ -14,6 +14,7 @@ class Request:
     system_config: str = ""
     memory_mode: str = ""
     config: str | None = None
+    sram: int | None = None  # The bytes that the board or the budget leaves Vela.
     check_npu: bool = True
     tosa_spec: str = ""  # Such as "TOSA-1.0+INT".
     quantize: bool = True

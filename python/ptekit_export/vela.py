@@ -26,6 +26,7 @@ _DEFAULTS = {
     "ethos-u65": ("Ethos_U65_High_End", "Dedicated_Sram_384KB"),
     "ethos-u85": ("Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram_384KB"),
 }
+_USUAL_CACHE = 384 << 10
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,15 @@ def _flattened(sections: dict[str, Section], name: str, heirs: tuple[str, ...] =
 
 
 def resolve(
-    npu: str, system_config: str = "", memory_mode: str = "", config: str | None = None
+    npu: str,
+    system_config: str = "",
+    memory_mode: str = "",
+    config: str | None = None,
+    sram: int | None = None,
 ) -> Settings:
     usual_system, usual_mode = _DEFAULTS[npu.rpartition("-")[0]]
+    if usual_mode.startswith("Dedicated") and sram is not None and sram < _USUAL_CACHE:
+        usual_mode = f"Dedicated_Sram_{max(sram >> 10, 1)}KB"
     system_config, memory_mode = system_config or usual_system, memory_mode or usual_mode
     sections = _read_sections(_arm_config())
     if sized := re.fullmatch(r"Dedicated_Sram_(\d+)(KB|MB)", memory_mode):
@@ -96,6 +103,10 @@ def resolve(
             f"{memory_mode} puts the scratch in external memory, which an Ethos-U55 can only "
             "read; choose Shared_Sram or Sram_Only",
         )
+    mode = chosen[names[1]]
+    # A cache of a named size stays, since the firmware reads its size from that name.
+    if sram is not None and mode.get("arena_mem_area") == mode.get("cache_mem_area"):
+        mode["arena_cache_size"] = str(min(sram, int(mode.get("arena_cache_size", sram))))
     ini = "".join(
         f"[{name}]\n" + "".join(f"{key}={value}\n" for key, value in section.items())
         for name, section in chosen.items()

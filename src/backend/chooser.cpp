@@ -46,14 +46,14 @@ std::optional<Choice<Layer>> choice_of(const KernelRow<Layer>& row, const Layer&
   return Choice<Layer>{&row, true, std::move(estimate)};
 }
 
-// Kernels take a dense input, and some rows of several images are not.
-template <class Layer>
-void emit_each_image(Builder& builder, const Layer& layer, const Operand& destination) {
-  Layer image = layer;
-  image.window.batches = 1;
-  for (int64_t batch = 0; batch < layer.window.batches; ++batch) {
-    image.input = sliced(layer.input, 0, batch, 1);
-    emit_cheapest(builder, image, context_for(builder, sliced(destination, 0, batch, 1)));
+// Among a layer's steps, by their work.
+void share_out(const Estimate& estimate, const Features& features, std::span<Step> steps) {
+  double work = 0;
+  for (const Step& step : steps) work += static_cast<double>(step.summary.macs + 1);
+  for (Step& step : steps) {
+    const double share = static_cast<double>(step.summary.macs + 1) / work;
+    step.cycles = share * estimate.cycles(features);
+    step.flash_waits = share * estimate.count_of(kFlashWait);
   }
 }
 
@@ -89,6 +89,7 @@ Choice<Layer> choose(const Layer& layer, const KernelContext& context) {
   for (const KernelRow<Layer>* row : candidate_rows(context.features, layer)) {
     std::optional<Choice<Layer>> choice = choice_of(*row, layer, context);
     if (!choice) continue;
+    if (context.precedent != nullptr && context.precedent->row == row->name) return *choice;
     double cycles = choice->estimate.cycles(context.features);
     const std::vector<Kernel> kernels = row->kernels(context.features);  // the usual one first
     const bool is_free = !kernels.empty() && context.links(kernels.front().name);
@@ -104,11 +105,20 @@ Choice<Layer> choose(const Layer& layer, const KernelContext& context) {
 
 template <class Layer>
 void emit_cheapest(Builder& builder, const Layer& layer, const KernelContext& context) {
+  const Operand& destination = context.output;
+  if (destination.shape != layer.output_type().shape) throw std::logic_error("a destination has the wrong shape");
+  if (destination.elements() == 0) return;
   const Choice<Layer> choice = choose(layer, context);
-  if (!choice.is_staged) return choice.row->emit(builder, layer, context);
-  const Operand staged = builder.temporary(layer.output_type());
-  choice.row->emit(builder, layer, context_for(builder, staged));
-  emit_copy(builder, staged, context.output);
+  const size_t first_step = builder.steps().size();
+  if (choice.is_staged) {
+    const Operand staged = builder.temporary(layer.output_type());
+    choice.row->emit(builder, layer, context_for(builder, staged));
+    emit_copy(builder, staged, destination);
+  } else {
+    choice.row->emit(builder, layer, context);
+  }
+  if (context.precedent != nullptr && context.precedent->row.empty()) context.precedent->row = choice.row->name;
+  share_out(choice.estimate, context.features, std::span(builder.steps()).subspan(first_step));
 }
 
 KernelContext context_for(Builder& builder, const Operand& destination) {
@@ -117,31 +127,16 @@ KernelContext context_for(Builder& builder, const Operand& destination) {
     end += (destination.shape[axis] - 1) * destination.strides[axis] * size_of(destination.dtype);
   }
   const Buffer& buffer = builder.buffer_of(destination);
-  return {builder.features(),    destination,      buffer.kind == BufferKind::Temporary && end == buffer.bytes,
-          builder.arena_floor(), builder.tuning(), builder.spare_arena(),
-          &builder.schedule()};
-}
-
-template <class Layer>
-void emit_rows(Builder& builder, const Layer& layer, const Operand& destination, RowRange rows) {
-  const Operand whole = staging_context({}, layer.output_type()).output;
-  if (destination.shape != rows_of(whole, rows).shape) throw std::logic_error("a destination has the wrong shape");
-  if (destination.elements() == 0) return;
-  const KernelContext context = context_for(builder, destination);
-  if (destination.shape == whole.shape) return emit_cheapest(builder, layer, context);
-  const Layer part = narrowed(layer, rows);
-  if constexpr (requires { part.window; }) {
-    if (!part.input.is_dense(channels_last_order())) return emit_each_image(builder, part, destination);
-  }
-  emit_cheapest(builder, part, context);
+  return {builder.features(),    destination,        buffer.kind == BufferKind::Temporary && end == buffer.bytes,
+          builder.arena_floor(), builder.tuning(),   builder.spare_arena(),
+          &builder.schedule(),   builder.precedent()};
 }
 
 #define PTEKIT_CHOOSER_FOR(Layer)                                                \
   template KernelRows<Layer> candidate_rows(const Features&, const Layer&);      \
   template std::vector<Kernel> candidate_kernels(const Features&, const Layer&); \
   template Choice<Layer> choose(const Layer&, const KernelContext&);             \
-  template void emit_cheapest(Builder&, const Layer&, const KernelContext&);     \
-  template void emit_rows(Builder&, const Layer&, const Operand&, RowRange)
+  template void emit_cheapest(Builder&, const Layer&, const KernelContext&)
 
 PTEKIT_CHOOSER_FOR(QuantizedConvolution);
 PTEKIT_CHOOSER_FOR(QuantizedTransposedConvolution);

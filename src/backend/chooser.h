@@ -3,7 +3,7 @@
 // QuantizedTransposedConvolution, QuantizedPooling or Int8Addition.
 #pragma once
 
-#include "backend/row_range.h"
+#include "backend/kernel_table.h"
 
 namespace ptekit {
 
@@ -25,14 +25,10 @@ struct Choice {
 template <class Layer>
 Choice<Layer> choose(const Layer& layer, const KernelContext& context);
 
-template <class Layer>
-void emit_cheapest(Builder& builder, const Layer& layer, const KernelContext& context);
-
 KernelContext context_for(Builder& builder, const Operand& destination);
 
-// Emits a range of the layer's output rows. `destination` holds just those rows, has any strides, and does not overlap
-// the input. The rest of its buffer is left alone.
+// The destination has any strides, and does not overlap the input. The rest of its buffer is left alone.
 template <class Layer>
-void emit_rows(Builder& builder, const Layer& layer, const Operand& destination, RowRange rows);
+void emit_cheapest(Builder& builder, const Layer& layer, const KernelContext& context);
 
 }  // namespace ptekit

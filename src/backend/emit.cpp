@@ -29,10 +29,11 @@ bool scatters_in_place(const ir::Node& node) {
 }
 
 // Of the tensors that are computed, and so lie whole in the arena.
-int64_t largest_tensor_bytes(const ir::Block& block) {
+int64_t largest_tensor_bytes(const ir::Block& block, const std::set<const ir::Node*>& in_bands) {
   int64_t largest = 0;
   for (const ir::Node& node : block) {
-    for (const ir::Block& inner : node.blocks) largest = std::max(largest, largest_tensor_bytes(inner));
+    for (const ir::Block& inner : node.blocks) largest = std::max(largest, largest_tensor_bytes(inner, in_bands));
+    if (in_bands.contains(&node)) continue;
     if (node.is_constant || node.as<ir::View>() || node.as<ir::Reshape>() || node.as<ir::ReadState>()) continue;
     for (const ir::Node::Result& result : node.results) {
       largest = std::max(largest, element_count(result.shape) * size_of(result.dtype));
@@ -43,8 +44,9 @@ int64_t largest_tensor_bytes(const ir::Block& block) {
 
 class GraphEmitter {
  public:
-  GraphEmitter(Builder& builder, ScheduledEntry& entry, StateBuffers& state, Problems& problems)
-      : builder_(builder), entry_(entry), state_(state), problems_(problems) {}
+  GraphEmitter(Builder& builder, ScheduledEntry& entry, StateBuffers& state, Problems& problems,
+               std::span<const Cascade> cascades, std::vector<EmittedLayer>* layers)
+      : builder_(builder), entry_(entry), state_(state), problems_(problems), cascades_(cascades), layers_(layers) {}
 
   void emit(const ir::Graph& graph) {
     for (const Port& port : graph.inputs) {
@@ -79,13 +81,40 @@ class GraphEmitter {
     for (const ir::Node& node : block) {
       if (node.origin.get() != origin_) begin_operator(node.origin.get());
       if (&node == &block.back()) break;
+      const size_t first_step = builder_.steps().size();
       const Operands& results = results_[&node] = emit_or_report(node);
+      if (layers_ != nullptr && &block == &node.graph->body()) record_layer(node, first_step);
       for (size_t i = 0; i < results.size(); ++i) {
         if (node.results[i].ends_operator) operator_results_[results[i].buffer].push_back(results[i]);
       }
     }
     builder_.set_origin(origin_->name, origin_->instruction);
     return operands_of(block.back());
+  }
+
+  void record_layer(const ir::Node& node, size_t first_step) {
+    const std::span steps = std::span(builder_.steps()).subspan(first_step);
+    if (steps.empty() || node.results.size() != 1) return;
+    for (Step& step : steps) step.layer = narrow(std::ssize(*layers_));
+    layers_->push_back({&node, operands_of(node), results_.at(&node).front()});
+  }
+
+  bool is_next_stage(const ir::Node& node) const {
+    return !cascades_.empty() && cascades_.front().stages[stages_.size()].node == &node;
+  }
+
+  // The steps come with the last stage.
+  Operand add_stage(const ir::Node& node, const Operands& in) {
+    const Cascade& cascade = cascades_.front();
+    Operand result = cascade.stages[stages_.size()].result;
+    result.buffer = builder_.temporary(contiguous_type(result.dtype, result.shape)).buffer;
+    stages_.push_back({&node, in, result});
+    if (stages_.size() < cascade.stages.size()) return result;
+    emit_cascade(builder_, cascade, stages_);
+    builder_.set_origin(origin_->name, origin_->instruction);
+    stages_.clear();
+    cascades_ = cascades_.subspan(1);
+    return result;
   }
 
   void begin_operator(const ir::Origin* origin) {
@@ -122,6 +151,7 @@ class GraphEmitter {
   }
 
   Operands emit_any(const ir::Node& node, const Operands& in) {
+    if (is_next_stage(node)) return {add_stage(node, in)};
     if (const auto* op = node.as<ir::Input>()) return {entry_.inputs[op->index].operand};
     if (const auto* op = node.as<ir::ReadState>()) return {buffer_for(op->state)};
     if (const auto* op = node.as<ir::NpuJob>()) return emit_delegate(builder_, *op, in);
@@ -155,7 +185,7 @@ class GraphEmitter {
       emit_put(builder_, in[0], op->indexing, std::span(in).subspan(1), false);
       return {in[0]};
     }
-    return {emit_pure_node(builder_, node, in)};
+    return {emit_pure_operation(builder_, node.operation, in)};
   }
 
   void aim_here(size_t jump) { builder_.steps()[jump].destination = narrow(std::ssize(builder_.steps())); }
@@ -216,6 +246,9 @@ class GraphEmitter {
   ScheduledEntry& entry_;
   StateBuffers& state_;
   Problems& problems_;
+  std::span<const Cascade> cascades_;  // that are still to come
+  std::vector<EmittedLayer> stages_;   // of the first of those, so far
+  std::vector<EmittedLayer>* layers_;
   std::set<std::string> reported_;
   std::unordered_map<const ir::Node*, Operands> results_;
   std::vector<Operands> loop_values_;  // the innermost loop's last
@@ -228,20 +261,26 @@ class GraphEmitter {
 
 }  // namespace
 
-Operand emit_pure_node(Builder& builder, const ir::Node& node, const Operands& in) {
+Operand emit_pure_operation(Builder& builder, const ir::Operation& operation, const Operands& in) {
   const auto emit = [&](const auto& op) -> Operand {
     if constexpr (requires { emit_node(builder, op, in); }) return emit_node(builder, op, in);
     throw std::logic_error(fmt::format("a {} is emitted as if it had no effect", op.kName));
   };
-  return std::visit(emit, node.operation);
+  return std::visit(emit, operation);
 }
 
 ScheduledEntry emit_graph(Schedule& schedule, StateBuffers& state, const ir::Graph& graph, const Machine& machine,
-                          Problems& problems) {
+                          Problems& problems, std::span<const Cascade> cascades, std::vector<EmittedLayer>* layers) {
+  std::set<const ir::Node*> in_bands;
+  for (const Cascade& cascade : cascades) {
+    for (size_t i = 0; i < cascade.stages.size(); ++i) {
+      if (!cascade.is_needed_whole[i]) in_bands.insert(cascade.stages[i].node);
+    }
+  }
   ScheduledEntry entry{.method = graph.name, .operators = graph.operators};
-  Builder builder(schedule, entry, machine, largest_tensor_bytes(graph.body()));
+  Builder builder(schedule, entry, machine, largest_tensor_bytes(graph.body(), in_bands));
   try {
-    GraphEmitter(builder, entry, state, problems).emit(graph);
+    GraphEmitter(builder, entry, state, problems, cascades, layers).emit(graph);
   } catch (const Error& error) {
     problems.add(Error(error.code(), fmt::format("{}: {}", printable(graph.name), error.what())));
   }

@@ -1,8 +1,7 @@
 // Turns a graph into steps: chooses a kernel for each node, and lays its operands out for it.
 #pragma once
 
-#include "image/builder.h"
-#include "ir/graph.h"
+#include "backend/cascade/emit.h"
 
 namespace ptekit {
 
@@ -10,8 +9,9 @@ namespace ptekit {
 using StateBuffers = std::map<std::shared_ptr<const ir::State>, Operand>;
 
 // No read of state may be used after the next write; see passes/passes.h. What has no kernel is added to `problems`,
-// and the work goes on.
+// and the work goes on. `layers` is filled in, if it is given.
 ScheduledEntry emit_graph(Schedule& schedule, StateBuffers& state, const ir::Graph& graph, const Machine& machine,
-                          Problems& problems);
+                          Problems& problems, std::span<const Cascade> cascades = {},
+                          std::vector<EmittedLayer>* layers = nullptr);
 
 }  // namespace ptekit

@@ -42,6 +42,11 @@ struct Estimate {
     scratch = std::max(scratch, steps.scratch);
   }
 
+  double count_of(const Rate& rate) const {
+    const auto term = std::ranges::find(terms, &rate, &Term::rate);
+    return term != terms.end() ? term->count : 0;
+  }
+
   double cycles(const Features& features) const {
     double sum = 0;
     for (const Term& term : terms) sum += term.rate->on(features) * term.count;
@@ -49,10 +54,12 @@ struct Estimate {
   }
 };
 
+inline constexpr Rate kFlashWait{"cycle of waiting for flash", 1};
+
 // For a table in flash that a kernel reads so many times. One that the cache holds is read once.
 inline void add_waits_for_weights(Estimate& estimate, const Tuning& tuning, int64_t bytes, int64_t times) {
-  static constexpr Rate kWait{"cycle of waiting for flash", 1};
-  estimate.add(kWait, tuning.wait_per_byte * static_cast<double>(bytes * (bytes <= tuning.cache_bytes ? 1 : times)));
+  estimate.add(kFlashWait,
+               tuning.wait_per_byte * static_cast<double>(bytes * (bytes <= tuning.cache_bytes ? 1 : times)));
 }
 
 }  // namespace ptekit

@@ -90,7 +90,7 @@ std::optional<ir::Constant> ConstantFolder::fold(const ir::Node& node) try {
   }
   if (in.empty()) return std::nullopt;
   Operand result;
-  fold_steps(builder_, [&] { result = emit_pure_node(builder_, node, in); });
+  fold_steps(builder_, [&] { result = emit_pure_operation(builder_, node.operation, in); });
   entry_.steps.clear();
   if (!builder_.is_constant(result)) return std::nullopt;
   known_[node.id] = result;

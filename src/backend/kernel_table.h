@@ -1,5 +1,5 @@
 // Each family of processors has a table of its int8 and int16 kernels, with a row for each way to run a layer. A row
-// sees only whole layers: chooser.h has already turned a range of output rows into a smaller layer.
+// sees only whole layers: a cascade has already turned each band of output rows into a smaller layer.
 #pragma once
 
 #include <algorithm>
@@ -24,6 +24,7 @@ struct KernelContext {
   Tuning tuning;
   int64_t spare_arena = 0;             // that a kernel may take to be faster, beyond the least that the layer needs
   const Schedule* schedule = nullptr;  // of the steps so far
+  Precedent* precedent = nullptr;      // in a cascade
 
   bool links(std::string_view name) const {
     return schedule != nullptr &&

@@ -1,5 +1,6 @@
 #include "backend/linked_kernels.h"
 
+#include "backend/cascade/emit.h"
 #include "backend/generic/float/layers.h"
 #include "backend/generic/int8/int4.h"
 #include "backend/generic/int8/layers.h"
@@ -51,8 +52,8 @@ std::vector<Kernel> kernels_of_work(ir::Work work, const Features& features) {
     case Int8TransposedConvolution: return joined_kernels({transposed_convolution_kernels(features), {unpack_kernel()}});
     case Int8MatMul:
       return joined_kernels({convolution_kernels(features), int8_matmul_kernels(features), {unpack_kernel()}});
-    case Int8AveragePool: return pooling_kernels(features, true);
-    case Int8MaxPool: return pooling_kernels(features, false);
+    case Int8AveragePool: return joined_kernels({pooling_kernels(features, true), {running_pool_kernel(kInt8)}});
+    case Int8MaxPool: return joined_kernels({pooling_kernels(features, false), {running_pool_kernel(kInt8)}});
     case Int8Add: return quantized_map_kernels(features, Function::Add);
     case Int8Multiply: return quantized_map_kernels(features, Function::Multiply);
     case QuantizedDivide: return quantized_map_kernels(features, Function::Divide);
@@ -67,13 +68,15 @@ std::vector<Kernel> kernels_of_work(ir::Work work, const Features& features) {
     case QuantizeByQuotient: return quantize_by_division_kernels(features);
     case Requantize: return requantize_kernels(features);
     case QuantizedSum:
-      return joined_kernels({quantized_sum_kernels(features, kInt8), quantized_sum_kernels(features, kInt16)});
+      return joined_kernels({quantized_sum_kernels(features, kInt8), quantized_sum_kernels(features, kInt16),
+                             {running_pool_kernel(kInt8), running_pool_kernel(kInt16)}});
     case Lstm: return lstm_kernels(features);
     case Svdf: return svdf_kernels(features);
     case Int16Convolution:
       return joined_kernels({convolution_kernels(features, kInt16), transposed_convolution_kernels(features, kInt16)});
     case Int16Pool:
-      return joined_kernels({pooling_kernels(features, true, kInt16), pooling_kernels(features, false, kInt16)});
+      return joined_kernels({pooling_kernels(features, true, kInt16), pooling_kernels(features, false, kInt16),
+                             {running_pool_kernel(kInt16)}});
     case Int16Map: return int16_map_kernels(features);
     case Int16Activation: return int16_activation_kernels(features);
     case Int16Softmax:
@@ -88,6 +91,7 @@ std::vector<Kernel> kernels_of_work(ir::Work work, const Features& features) {
 
 std::vector<Kernel> kernels_for(const std::vector<ir::Need>& needs, const Features& features) {
   std::vector<Kernel> kernels = copy_kernels(features);  // any operation may need its operands rearranged
+  kernels.push_back(cascade_kernel());
   for (const ir::Need& need : needs) {
     const auto* function = std::get_if<Function>(&need);
     for (const Kernel& kernel :

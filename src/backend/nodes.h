@@ -8,8 +8,8 @@ namespace ptekit {
 
 using Operands = std::vector<Operand>;
 
-// For a node with one result that depends on its inputs alone. Throws std::logic_error for any other.
-Operand emit_pure_node(Builder& builder, const ir::Node& node, const Operands& in);
+// For one whose only result depends on its inputs alone. Throws std::logic_error for any other.
+Operand emit_pure_operation(Builder& builder, const ir::Operation& operation, const Operands& in);
 
 // In generic/movement.cpp.
 Operand emit_node(Builder& builder, const ir::Constant& op, const Operands& in);

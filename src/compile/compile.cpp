@@ -5,6 +5,7 @@
 #include "backend/linked_kernels.h"
 #include "base/text.h"
 #include "compile/planner.h"
+#include "compile/ram_advice.h"
 #include "frontend/executorch/edge_quantization.h"
 #include "frontend/executorch/import.h"
 #include "frontend/executorch/miscompiles.h"
@@ -15,14 +16,23 @@
 namespace ptekit {
 namespace {
 
-bool has_int8_port(const ScheduledEntry& entry) {
-  const auto is_int8 = [](const ScheduledPort& planned) { return planned.port.type.dtype == DType::Int8; };
-  return std::ranges::any_of(entry.inputs, is_int8) || std::ranges::any_of(entry.outputs, is_int8);
+constexpr std::string_view kCascadePass = "cascade";
+
+bool has_int8_port(const std::unique_ptr<ir::Graph>& graph) {
+  const auto is_int8 = [](const Port& port) { return port.type.dtype == DType::Int8; };
+  return std::ranges::any_of(graph->inputs, is_int8) || std::ranges::any_of(graph->outputs, is_int8);
+}
+
+Tuning tuning_of(const CompileOptions& options) {
+  Tuning tuning = options.tuning;
+  if (std::ranges::count(options.disabled_passes, kCascadePass) > 0) tuning.cascades = Cascades::Never;
+  return tuning;
 }
 
 // A graph with problems is emitted only to find more of them, and must keep all of its nodes for that.
 PassOptions pass_options(const CompileOptions& options, const Problems& problems) {
   PassOptions passes{options.int8_io, problems.empty() ? options.disabled_passes : optional_passes()};
+  std::erase(passes.disabled, kCascadePass);
   if (!options.dump_ir) return passes;
   passes.after_each = [&](std::string_view pass, const ir::Graph& graph) {
     options.dump_ir(fmt::format("{}, after {}:\n{}\n", printable(graph.name), pass, print(graph)));
@@ -36,14 +46,19 @@ std::vector<Kernel> selected_kernels(const std::vector<std::string>& names, cons
   return names.empty() ? std::vector<Kernel>() : kernels_for(with_integer_forms(needs_of_operators(names)), features);
 }
 
+std::vector<std::string> switchable_passes() {
+  std::vector<std::string> names = optional_passes();
+  names.emplace_back(kCascadePass);
+  return names;
+}
+
 CompiledModel compile(ir::Graph& graph, const CompileOptions& options) {
-  Planner planner(options.features, options.tuning);
+  Planner planner(options.features, tuning_of(options));
   Problems problems;
   run_passes(graph, pass_options(options, problems));
   planner.add_entry(graph, problems);
   problems.throw_if_any();
-  const Plan plan = planner.finish();
-  return write_image(plan.schedule, plan.arenas, {});
+  return planner.finish({});
 }
 
 CompiledModel compile(const Program& program, const CompileOptions& options) {
@@ -69,7 +84,7 @@ CompiledModel compile(const Program& program, const CompileOptions& options) {
   Importer importer(program, fast_scratch_bytes, options.host_delegates,
                     std::ranges::count_if(entries, may_have_state) == 1);
   std::vector<std::unique_ptr<ir::Graph>> graphs;
-  Planner planner(options.features, options.tuning);
+  Planner planner(options.features, tuning_of(options));
   Problems problems;
   std::set<const Method*> methods;
   for (const auto& [chosen, input_shapes] : entries) {
@@ -84,13 +99,13 @@ CompiledModel compile(const Program& program, const CompileOptions& options) {
     planner.add_entry(*graphs.emplace_back(std::move(graph)), problems);
   }
   problems.throw_if_any();
-  const Plan plan = planner.finish();
-  if (options.int8_io && std::ranges::none_of(plan.schedule.entries, has_int8_port)) {
+  if (options.int8_io && std::ranges::none_of(graphs, has_int8_port)) {
     unsupported("no input or output passes through int8; leave out --io int8, or export the model quantised");
   }
 
-  CompiledModel model = write_image(plan.schedule, plan.arenas, selected);
+  CompiledModel model = planner.finish(selected);
   model.npu = npu;
+  if (!planner.fits()) model.ram_advice = advise_on_ram(program, options, model);
   return model;
 }
 

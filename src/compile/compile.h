@@ -40,6 +40,9 @@ CompiledModel compile(const Program& program, const CompileOptions& options);
 // The same from the passes on, for a graph of one entry point without an NPU's job.
 CompiledModel compile(ir::Graph& graph, const CompileOptions& options);
 
+// The names that CompileOptions::disabled_passes may have.
+std::vector<std::string> switchable_passes();
+
 // The kernels of the named operators. A name without an overload stands for all of its overloads.
 std::vector<Kernel> selected_kernels(const std::vector<std::string>& names, const Features& features);
 

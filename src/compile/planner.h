@@ -1,38 +1,43 @@
-// From graphs to steps and arenas. Kernels are faster with more scratch, so it first makes the leanest plan, which
-// shows how much of the arena lies idle at each step, and then one in which the layers may use that.
+// Chooses among the plans for a model by the goal, the budget and the board's memories, and writes the image.
 #pragma once
 
-#include "backend/emit.h"
-#include "image/stages.h"
+#include "compile/drafter.h"
 
 namespace ptekit {
 
-struct Plan {
-  Schedule schedule;
-  std::vector<ArenaLayout> arenas;
-
-  int64_t arena_bytes() const;
-};
-
 class Planner {
  public:
-  Planner(const Features& features, const Tuning& tuning) : features_(features), tuning_(tuning) {}
+  Planner(const Features& features, const Tuning& tuning);
 
   // The graph must outlive the planner.
-  void add_entry(const ir::Graph& graph, Problems& problems);
+  void add_entry(const ir::Graph& graph, Problems& problems) { usual_.add_entry(graph, problems); }
 
-  // If there were no problems.
-  Plan finish();
+  // If there were no problems. Where no plan fits, it takes the smallest.
+  CompiledModel finish(const std::vector<Kernel>& also_linked);
+  bool fits() const { return fits_; }
 
  private:
-  Plan with_spare_arena(int64_t arena_bytes, double share) const;
+  struct Placed {
+    SharedPlan plan;
+    ArenaSpace space;
+  };
+
+  Drafter& frugal();
+  SharedPlan smallest(const ArenaSpace& space = {});
+  int64_t allowance(const Plan& lean) const;
+  SharedPlan unbounded();
+  SharedPlan fitted(const ArenaSpace& space);
+  std::vector<ArenaSpace> spaces_to_try();
+  std::optional<Placed> choose();
+  std::vector<PlanSummary> compare_with(const Plan& chosen);
 
   Features features_;
   Tuning tuning_;
-  std::vector<const ir::Graph*> graphs_;
-  Plan lean_;
-  StateBuffers state_;
-  SpareArena none_;
+  Drafter usual_;
+  std::optional<Drafter> frugal_;  // whose kernels take the least scratch
+  SharedPlan smallest_;
+  int64_t largest_arena_ = INT64_MAX;
+  bool fits_ = true;
 };
 
 }  // namespace ptekit

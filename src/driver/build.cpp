@@ -36,11 +36,12 @@ RunReport build_model(const BuildOptions& options, const Listener& listener) {
   if (settings.target.is_host()) bad_input("the host target has no firmware; use 'ptekit run', or name a Cortex-M");
   check_npu_is_wired(settings.board, settings.target);
   const Budget budget = options.budget.parse();
-  const auto workload = std::make_shared<const PreparedModel>(options.model.prepare(
-      settings.target, options.runner.request(Purpose::Build), options.runner.build_root, listener));
-  Firmware firmware =
-      concerning(printable(options.model.model), [&] { return options.runner.build(*workload, settings); });
-  if (!options.output.empty()) copy_firmware_to(std::filesystem::absolute(options.output), workload->model, firmware);
+  std::optional<Firmware> firmware;
+  const auto workload = options.runner.prepare(options.model, options.runner.request(Purpose::Build), settings,
+                                               budget.ram, firmware, listener);
+  if (!firmware)
+    firmware = concerning(printable(options.model.model), [&] { return options.runner.build(*workload, settings); });
+  if (!options.output.empty()) copy_firmware_to(std::filesystem::absolute(options.output), workload->model, *firmware);
   RunReport report{
       .target = settings.target, .workload = workload, .firmware = std::move(firmware), .exported = workload->exported};
   report.budgets = check_budget(budget, workload->model, report.firmware, {});

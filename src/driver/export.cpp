@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "driver/options/npu_sram.h"
+#include "format/model_file.h"
 
 namespace ptekit {
 namespace {
@@ -24,10 +26,20 @@ Path export_destination(const std::string& output, const ExportRequest& request)
 
 ExportedFile export_to_file(const ExportFileOptions& options) {
   const bool bundle = options.bundle || options.output.ends_with(".bpte");
-  const ExportRequest request = options.exporting.request(options.model, options.target, options.build_root, bundle);
+  ExportRequest request = options.exporting.request(options.model, options.target, options.build_root, bundle);
+  const std::optional<int64_t> budget = working_ram_without_link(options.budget.parse());
+  request.npu_sram = sram_for_npu(options.board, budget, nullptr);
   const Path destination = export_destination(options.output, request);
 
   Exported exported = export_model(request);
+  if (request.npu_sram && !exported.vela_version.empty()) {
+    const CompiledModel model =
+        compile(load_model(exported.file, {}), {.tuning = {.goal = Goal::Ram}, .npu = options.exporting.npu});
+    if (should_export_again(options.board, budget, model)) {
+      request.npu_sram = sram_for_npu(options.board, budget, &model);
+      exported = export_model(request);
+    }
+  }
   const FileBytes program = read_file(exported.file);
   write_output(destination, program_output("--output"), program.bytes);
   exported.file = destination;

@@ -1,6 +1,7 @@
 // A PyTorch model as a .pte, or with test cases as a .bpte.
 #pragma once
 
+#include "driver/options/budget.h"
 #include "driver/options/export.h"
 #include "target/target.h"
 
@@ -12,6 +13,8 @@ struct ExportFileOptions {
   std::string output;
   std::string build_root = "ptekit-build";
   bool bundle = false;
+  std::string board;  // these two give Vela its SRAM
+  BudgetOptions budget;
   ExportOptions exporting;
 };
 

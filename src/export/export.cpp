@@ -40,6 +40,7 @@ json backend_for(const ExportRequest& request) {
                      {"memory_mode", request.memory_mode},
                      {"check_npu", !request.skip_npu_check}};
     if (has_own_vela_config(request)) settings["config"] = request.vela_config;
+    if (request.npu_sram) settings["sram"] = std::max<int64_t>(*request.npu_sram, 0);
     return settings;
   }
   if (!request.system_config.empty() || !request.memory_mode.empty() || !request.vela_config.empty()) {

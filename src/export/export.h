@@ -21,6 +21,7 @@ struct ExportRequest {
   std::string system_config;  // these three are Vela's, for an Ethos-U; empty for the usual
   std::string memory_mode;
   std::string vela_config;
+  std::optional<int64_t> npu_sram;  // that Vela may plan with
   bool quantize = true;
   std::string example_input;          // a file that replaces the model's own example
   std::string calibration;            // a file or a folder

@@ -51,12 +51,13 @@ void measure(Firmware& firmware) {
   firmware.fast_scratch_bytes = section_size(elf, ".fast_scratch");
   firmware.image_address = address_of(elf, "ptekit_image_start");
   for (const BoardMemory& memory : board.memories) {
-    for (const std::string name : {"image", "npu_scratch", "fast_scratch", "arena"}) {
+    for (const std::string name : {"image", "npu_scratch", "fast_scratch", "arena", "arena2", "arena3"}) {
       const ElfSection* section = elf.find_section("." + name);
       if (section == nullptr || section->size == 0 || !memory.holds(section->address)) continue;
-      const bool is_arena = name == "arena";  // whose section also holds the runner's guards
-      firmware.regions.push_back({name, memory.name, section->address + (is_arena ? runner::kGuardBytes : 0),
-                                  is_arena ? firmware.arena_bytes : section->size});
+      const uint32_t guard = name.starts_with("arena") ? runner::kGuardBytes : 0;  // of the runner
+      const uint32_t bytes = name == "arena" ? firmware.arena_bytes : section->size - 2 * guard;
+      firmware.regions.push_back({name, memory.name, section->address + guard, bytes});
+      if (guard != 0 && name != "arena") firmware.further_arena_bytes += bytes;
     }
     uint64_t used = address_of(elf, "ptekit_end_of_" + memory.name) - memory.address;
     if (memory.name == board.data_memory) used += firmware.stack_bytes + 2 * runner::kGuardBytes;

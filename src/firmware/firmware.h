@@ -9,7 +9,7 @@
 namespace ptekit {
 
 struct RegionUse {
-  std::string name;  // "image", "arena", "npu_scratch" or "fast_scratch", as its section is named
+  std::string name;  // such as "image", "arena2" or "npu_scratch", as its section is named
   std::string memory;
   uint32_t address = 0;
   uint32_t bytes = 0;
@@ -34,6 +34,7 @@ struct Firmware {
 
   uint32_t code_bytes = 0;  // of the runtime, the kernels and their library routines
   uint32_t arena_bytes = 0;
+  uint32_t further_arena_bytes = 0;
   uint32_t npu_scratch_bytes = 0;
   uint32_t fast_scratch_bytes = 0;
   uint32_t stack_bytes = 0;
@@ -42,7 +43,9 @@ struct Firmware {
   std::vector<RegionUse> regions;
   uint32_t image_address = 0;
 
-  uint64_t working_bytes() const { return uint64_t{arena_bytes} + npu_scratch_bytes + fast_scratch_bytes; }
+  uint64_t working_bytes() const {
+    return uint64_t{arena_bytes} + further_arena_bytes + npu_scratch_bytes + fast_scratch_bytes;
+  }
   uint64_t ram_bytes() const { return working_bytes() + stack_bytes + static_bytes; }
 };
 

@@ -39,6 +39,8 @@ std::vector<MemoryUse> predict_memory_use(const MemoryMap& map, uint64_t code_by
   std::map<std::string, uint64_t> taken = {{map.arena.memory, runner::kPoolOverhead}};
   for (const PlacedPart& part : {map.image, map.stored_image, map.cases, map.arena, map.npu_scratch, map.fast_scratch})
     taken[part.memory] += part.bytes;
+  for (const PlacedPart& part : map.further_arenas)
+    taken[part.memory] += part.bytes > 0 ? part.bytes + 2 * runner::kGuardBytes : 0;
   constexpr uint64_t kLeastVectorBytes = 64;
   taken[settings.board.vector_memory] += kLeastVectorBytes;
   taken[settings.board.code_memory] += code_bytes;

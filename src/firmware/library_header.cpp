@@ -15,12 +15,19 @@ struct LibraryMemory {
   std::string_view part;
   uint32_t region;
   bool of_npu;
+
+  bool is_further_arena() const { return region >= PTEKIT_ARENA2; }
+  bool is_in(const CompiledModel& model) const {
+    return is_further_arena() ? model.region_bytes[region] > 0 : !of_npu || model.npu.has_value();
+  }
 };
 
 constexpr LibraryMemory kLibraryMemories[] = {{"arena", PTEKIT_ARENA, false},
                                               {"state", PTEKIT_STATE, false},
                                               {"npu-scratch", PTEKIT_NPU_SCRATCH, true},
-                                              {"fast-scratch", PTEKIT_FAST_SCRATCH, true}};
+                                              {"fast-scratch", PTEKIT_FAST_SCRATCH, true},
+                                              {"arena2", PTEKIT_ARENA2, false},
+                                              {"arena3", PTEKIT_ARENA3, false}};
 
 // A method's name comes from the model file, and must not end the comment that it stands in.
 std::string for_comment(std::string text) {
@@ -130,8 +137,11 @@ std::string placement_macros(const std::string& upper, const std::string& part, 
 std::string memory_definitions(const CompiledModel& model, const std::string& upper, const Sections& sections) {
   std::string text;
   for (const LibraryMemory& memory : kLibraryMemories) {
-    if (memory.of_npu && !model.npu) continue;
+    if (!memory.is_in(model)) continue;
     const std::string part(memory.part);
+    const size_t arena = std::ranges::find(kArenaRegions, memory.region) - kArenaRegions.begin();
+    if (arena < model.arena_memories.size())
+      text += fmt::format("/* Planned for {}. */\n", for_comment(model.arena_memories[arena]));
     text += fmt::format("#define {}_{}_SIZE {}\n", upper, macro_prefix(part), model.region_bytes[memory.region]);
     text += placement_macros(upper, part, memory.of_npu ? PTEKIT_NPU_ALIGNMENT : PTEKIT_ALIGNMENT, sections) + "\n";
   }
@@ -139,38 +149,43 @@ std::string memory_definitions(const CompiledModel& model, const std::string& up
          placement_macros(upper, "image", PTEKIT_ALIGNMENT, sections);
 }
 
-std::string init_function(const std::string& name, const std::string& upper) {
-  return fmt::format(
-      R"(/* Both memories have the sizes above and are aligned to PTEKIT_ALIGNMENT. One of size 0 may be NULL. */
-static inline ptekit_status {0}_init(ptekit_model* handle, void* arena, void* state) {{
-  const ptekit_config config = {{
-      {0}_image, {0}_kernels, {0}_kernel_count,
-      {{{{arena, {1}_ARENA_SIZE}}, {{state, {1}_STATE_SIZE}}, {{NULL, 0}}, {{NULL, 0}}}}, NULL}};
-  return ptekit_init(handle, &config);
-}}
-)",
-      name, upper);
-}
-
-std::string npu_init_function(const NpuSetup& npu, const std::string& name, const std::string& upper) {
+std::string init_comment(const CompiledModel& model) {
   constexpr std::array<std::string_view, 3> kPlaces = {
       "the image in external memory, and the scratch in SRAM", "the image and the scratch in SRAM",
       "the image and the scratch in external memory, and the fast scratch in SRAM"};
-  return fmt::format(R"(/* The model is compiled for an {2} and {3}, so put
- * {4}.
+  if (!model.npu)
+    return "/* The memories have the sizes above and are aligned to PTEKIT_ALIGNMENT. One of size 0 may be NULL. */";
+  return fmt::format(R"(/* The model is compiled for an {} and {}, so put
+ * {}.
  *
- * The memories have the sizes above. The arena and the state are aligned to PTEKIT_ALIGNMENT, and the other two to
- * PTEKIT_NPU_ALIGNMENT. One of size 0 may be NULL. */
-static inline ptekit_status {0}_init(ptekit_model* handle, void* arena, void* state,
-    ptekit_npu* npu, void* scratch, void* fast_scratch) {{
+ * The memories have the sizes above. The two scratches are aligned to PTEKIT_NPU_ALIGNMENT, and the others to
+ * PTEKIT_ALIGNMENT. One of size 0 may be NULL. */)",
+                     model.npu->npu, name_of(model.npu->mode), kPlaces.at(static_cast<size_t>(model.npu->mode.layout)));
+}
+
+std::string init_function(const CompiledModel& model, const std::string& name) {
+  std::string parameters;
+  std::vector<std::string> regions;
+  for (const LibraryMemory& memory : kLibraryMemories) {
+    const std::string macro = macro_prefix(std::string(memory.part));
+    const std::string_view parameter = !memory.of_npu                        ? memory.part
+                                       : memory.region == PTEKIT_NPU_SCRATCH ? "scratch"
+                                                                             : "fast_scratch";
+    regions.push_back(memory.is_in(model) ? fmt::format("{{{}, {}_{}_SIZE}}", parameter, macro_prefix(name), macro)
+                                          : "{NULL, 0}");
+    if (!memory.is_in(model)) continue;
+    if (memory.region == PTEKIT_NPU_SCRATCH) parameters += ",\n    ptekit_npu* npu";
+    parameters += fmt::format(", void* {}", parameter);
+  }
+  return fmt::format(R"({1}
+static inline ptekit_status {0}_init(ptekit_model* handle{2}) {{
   const ptekit_config config = {{
       {0}_image, {0}_kernels, {0}_kernel_count,
-      {{{{arena, {1}_ARENA_SIZE}}, {{state, {1}_STATE_SIZE}},
-       {{scratch, {1}_NPU_SCRATCH_SIZE}}, {{fast_scratch, {1}_FAST_SCRATCH_SIZE}}}}, npu}};
+      {{{3}}}, {4}}};
   return ptekit_init(handle, &config);
 }}
 )",
-                     name, upper, npu.npu, name_of(npu.mode), kPlaces.at(static_cast<size_t>(npu.mode.layout)));
+                     name, init_comment(model), parameters, join(regions, ",\n       "), model.npu ? "npu" : "NULL");
 }
 
 std::string self_test_declaration(const std::string& name, const Sections& sections) {
@@ -224,7 +239,7 @@ extern const size_t {name}_kernel_count;
       fmt::arg("target", target.is_host() ? "the host" : target.name() + ": " + join(target_flags(target), " ")),
       fmt::arg("name", name), fmt::arg("upper", upper), fmt::arg("api", model.npu ? "ptekit_npu.h" : "ptekit.h"),
       fmt::arg("memories", memory_definitions(model, upper, options.sections)),
-      fmt::arg("init", model.npu ? npu_init_function(*model.npu, name, upper) : init_function(name, upper)),
+      fmt::arg("init", init_function(model, name)),
       fmt::arg("self_test", options.self_test.empty() ? "" : self_test_declaration(name, options.sections)),
       fmt::arg("entry_count", model.entries.size()), fmt::arg("entries", entries));
 }
@@ -232,7 +247,7 @@ extern const size_t {name}_kernel_count;
 std::vector<std::string> placeable_parts(const CompiledModel& model) {
   std::vector<std::string> parts = {"image", "self-test"};
   for (const LibraryMemory& memory : kLibraryMemories) {
-    if (!memory.of_npu || model.npu) parts.emplace_back(memory.part);
+    if (memory.is_in(model)) parts.emplace_back(memory.part);
   }
   return parts;
 }

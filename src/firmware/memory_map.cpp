@@ -1,6 +1,7 @@
 #include "firmware/memory_map.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -126,7 +127,8 @@ void place_npu_parts(const CompiledModel& model, const BuildSettings& settings, 
   } else {
     map.npu_scratch = chooser.place(
         fmt::format("the NPU's scratch, which {} keeps in SRAM,", mode), scratch, sram, kReader,
-        fmt::format("export the model {}with --memory-mode Dedicated_Sram_384KB, or use a board with more SRAM",
+        fmt::format("export the model with this --board, which gives Vela its SRAM as --arena-cache-size, or {}with "
+                    "--memory-mode Dedicated_Sram_384KB; or use a board with more SRAM",
                     family_of(npu.npu) == "ethos-u55" ? "for an Ethos-U65 or U85 " : ""));
   }
   if (weights_are_in_sram(npu, settings)) {
@@ -164,18 +166,35 @@ MemoryMap assign_memories(const CompiledModel& model, uint64_t case_bytes, const
   }
   const uint64_t arena = std::max<uint64_t>(arena_bytes(model), settings.arena_size);
   const uint64_t padding = model.npu ? PTEKIT_ALIGNMENT : 0;  // after weights that share the SRAM
-  map.arena = chooser.place("the arena with its guards", arena + runner::kPoolOverhead + padding, board.arena_memories,
-                            Reader::Core);
-  map.arena.bytes = arena;
+  // A plan that was made for no board, or room for other models, may be anywhere.
+  const auto memories_for = [&](size_t part) {
+    const bool is_planned = part < model.arena_memories.size() && (part > 0 || arena == arena_bytes(model));
+    return is_planned ? MemoryNames{model.arena_memories[part]} : board.arena_memories;
+  };
+  constexpr std::string_view kArena = "the arena with its guards";
+  const uint64_t pool = arena + runner::kPoolOverhead + padding;
+  const std::string way_out =
+      model.ram_advice.empty() ? "use --optimize ram, a smaller model or a board with more memory" : model.ram_advice;
+  map.arena = {chooser.place(kArena, pool, memories_for(0), Reader::Core, way_out).memory, arena};
+  for (size_t part = 1; part < kArenaRegions.size(); ++part) {
+    PlacedPart& placed = map.further_arenas[part - 1] = {board.data_memory, model.region_bytes[kArenaRegions[part]]};
+    if (placed.bytes == 0) continue;
+    placed.memory =
+        chooser.place(kArena, placed.bytes + runner::kPoolOverhead, memories_for(part), Reader::Core).memory;
+  }
   map.misfits = chooser.misfits();
+  if (!model.ram_advice.empty()) {
+    map.misfits.push_back({map.arena.memory, 0, fmt::format("{} needs {} bytes", kArena, with_commas(pool)), way_out});
+  }
   return map;
 }
 
 MemoryMap choose_memories(const CompiledModel& model, uint64_t case_bytes, const BuildSettings& settings) {
   MemoryMap map = assign_memories(model, case_bytes, settings);
   Problems problems;
-  for (const Misfit& misfit : map.misfits)
-    problems.add(Error(ExitCode::Unsupported, misfit.cause + "; " + misfit.way_out));
+  for (const Misfit& misfit : map.misfits) {
+    if (misfit.shortfall > 0) problems.add(Error(ExitCode::Unsupported, misfit.cause + "; " + misfit.way_out));
+  }
   problems.throw_if_any();
   return map;
 }
@@ -229,7 +248,7 @@ uint64_t arena_bytes(const CompiledModel& model) {
 }
 
 uint64_t working_bytes(const CompiledModel& model) {
-  return arena_bytes(model) + model.region_bytes[PTEKIT_NPU_SCRATCH] + model.region_bytes[PTEKIT_FAST_SCRATCH];
+  return std::reduce(model.region_bytes.begin(), model.region_bytes.end(), uint64_t{0});
 }
 
 }  // namespace ptekit

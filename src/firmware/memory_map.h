@@ -12,7 +12,7 @@ struct PlacedPart {
   uint64_t bytes = 0;
 };
 
-// A part that has been put in a memory without room for it.
+// A part that has been put in a memory without room for it, or that is to blame if the runner then finds none.
 struct Misfit {
   std::string memory;
   uint64_t shortfall = 0;
@@ -25,6 +25,7 @@ struct MemoryMap {
   PlacedPart stored_image;  // in flash, if the runner has to copy the image into RAM
   PlacedPart cases;
   PlacedPart arena;  // with the state, but without the runner's guards
+  std::array<PlacedPart, kArenaRegions.size() - 1> further_arenas;
   PlacedPart npu_scratch;
   PlacedPart fast_scratch;
   std::vector<Misfit> misfits;
@@ -48,10 +49,10 @@ const BoardMemory& memory_of_image(const BuildSettings& settings);
 // Throws unless the model's image fits at the address of the settings, and an NPU can read it there.
 void check_image_fits(const CompiledModel& model, const BuildSettings& settings);
 
-// The arena and the state together.
+// The arena's first part and the state together.
 uint64_t arena_bytes(const CompiledModel& model);
 
-// With the NPU's two regions too, which is what reports call the arena.
+// With all other regions too, which is what reports call the arena.
 uint64_t working_bytes(const CompiledModel& model);
 
 }  // namespace ptekit

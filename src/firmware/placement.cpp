@@ -21,7 +21,7 @@ SECTIONS {{
   .runner_text : {{ *linked_runner.dir*(.text .text.*) }} > in_{code}
   .runner_rodata : ALIGN(4) {{
     ptekit_link_settings = .; /* a LinkSettings */
-    LONG(0) LONG({arena_size}) LONG({verify:d})
+    LONG(0) LONG({arena_size}) LONG({verify:d}){further_arena_settings}
 {console}{npu_settings}    *linked_runner.dir*(.rodata .rodata.*)
   }} > in_{code}
 
@@ -58,7 +58,7 @@ SECTIONS {{
   }} > in_{data} AT> in_{data}
 
   .arena (NOLOAD) : ALIGN(16) {{ ptekit_pool_start = .; . += {pool_size}; }} > in_{arena} AT> in_{arena}
-
+{further_arenas}
   /* An inference has a stack of its own after the runner's, sized once the code is linked. */
   .runner_stack (NOLOAD) : ALIGN(16) {{
     . += 1024;
@@ -80,6 +80,29 @@ std::string npu_sections(const MemoryMap& map) {
     if (part->bytes == 0) continue;
     text += fmt::format("  .{0} (NOLOAD) : ALIGN({1}) {{ . += {2}; }} > in_{3} AT> in_{3}\n", name,
                         PTEKIT_NPU_ALIGNMENT, part->bytes, part->memory);
+  }
+  return text;
+}
+
+std::string further_arena_sections(const MemoryMap& map) {
+  std::string text;
+  for (int number = 2; const PlacedPart& part : map.further_arenas) {
+    if (part.bytes > 0) {
+      text += fmt::format("  .arena{0} (NOLOAD) : ALIGN(16) {{ . += {1}; }} > in_{2} AT> in_{2}\n", number,
+                          part.bytes + 2 * runner::kGuardBytes, part.memory);
+    }
+    ++number;
+  }
+  return text;
+}
+
+std::string further_arena_settings(const MemoryMap& map) {
+  std::string text;
+  for (int number = 2; const PlacedPart& part : map.further_arenas) {
+    text +=
+        fmt::format(" LONG({}) LONG({})",
+                    part.bytes > 0 ? fmt::format("ADDR(.arena{}) + {}", number, runner::kGuardBytes) : "0", part.bytes);
+    ++number;
   }
   return text;
 }
@@ -160,7 +183,8 @@ std::string linker_script(const CompiledModel& model, const MemoryMap& map, cons
       fmt::arg("npu_sections", npu_sections(map)), fmt::arg("data", board.data_memory),
       fmt::arg("arena", map.arena.memory), fmt::arg("arena_size", map.arena.bytes),
       fmt::arg("pool_size", map.arena.bytes + runner::kPoolOverhead), fmt::arg("verify", apart),
-      fmt::arg("image_start", image_start),
+      fmt::arg("further_arenas", further_arena_sections(map)),
+      fmt::arg("further_arena_settings", further_arena_settings(map)), fmt::arg("image_start", image_start),
       fmt::arg("image_limit",
                apart ? fmt::format("{:#x}", memory_of_image(settings).end()) : "ADDR(.image) + SIZEOF(.image)"));
 }

@@ -62,7 +62,7 @@ void Builder::set_origin(std::string op, int32_t instruction) {
 
 Operand Builder::add_buffer(BufferKind kind, const TensorType& type, ByteSpan data) {
   if (type.bytes() > device::Address::kMaxOffset) {
-    unsupported("a {} tensor takes {} bytes; the limit is 512 MiB", to_string(type), with_commas(type.bytes()));
+    unsupported("a {} tensor takes {} bytes; the limit is 256 MiB", to_string(type), with_commas(type.bytes()));
   }
   schedule_.buffers.push_back({.kind = kind,
                                .bytes = type.bytes(),
@@ -120,6 +120,9 @@ Step& Builder::add_step(const StepDraft& draft, const Kernel* kernel) {
   for (const Operand& input : draft.inputs_) {
     if (!is_constant(input)) input_shapes.push_back(input.shape);
   }
+  // A rough guess, which the kernels that have an estimate replace.
+  constexpr double kStepCycles = 120;
+  const int64_t work = draft.macs + element_count(draft.output_shape_.value_or(Shape{}));
   return steps_.emplace_back(Step{.kernel = kernel,
                                   .params = {draft.params_.begin(), draft.params_.end()},
                                   .references = draft.references_,
@@ -129,7 +132,8 @@ Step& Builder::add_step(const StepDraft& draft, const Kernel* kernel) {
                                               .output_shape = draft.output_shape_.value_or(Shape{}),
                                               .macs = draft.macs,
                                               .input_shapes = std::move(input_shapes)},
-                                  .outputs = draft.outputs_});
+                                  .outputs = draft.outputs_,
+                                  .cycles = kStepCycles + (features().mve ? 1.5 : 5) * static_cast<double>(work)});
 }
 
 void Builder::emit(const Kernel& kernel, const StepDraft& draft) {

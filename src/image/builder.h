@@ -23,6 +23,8 @@ class StepDraft {
     static_assert(std::is_trivially_copyable_v<Params> && alignof(Params) == 4);
   }
 
+  explicit StepDraft(const Bytes& params) : params_(params) {}
+
   void read(const device::Address& field, const Operand& operand, ReadRules rules = {});
 
   // The first write is the step's output; scratch comes after it. A step may read back what it writes, and must leave
@@ -59,6 +61,12 @@ struct SpareArena {
   bool was_asked = false;
 };
 
+// The bands of a cascaded layer repeat the choices of the first, so that they share its packed weights.
+struct Precedent {
+  std::string_view row;
+  int packing = -1;  // the row's own to number
+};
+
 // What steps are made for.
 struct Machine {
   Features features;
@@ -82,6 +90,10 @@ class Builder {
 
   // What the arena will hold at least, whichever kernels are chosen.
   int64_t arena_floor() const { return arena_floor_; }
+
+  // Null outside a cascade.
+  Precedent* precedent() const { return precedent_; }
+  void set_precedent(Precedent* precedent) { precedent_ = precedent; }
 
   // Names the operator that the next steps stand for.
   void set_origin(std::string op, int32_t instruction);
@@ -137,6 +149,7 @@ class Builder {
   int64_t arena_floor_;
   std::string op_;
   int32_t instruction_ = 0;
+  Precedent* precedent_ = nullptr;
 };
 
 }  // namespace ptekit

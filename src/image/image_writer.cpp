@@ -34,6 +34,18 @@ std::vector<Kernel> used_kernels(const Schedule& schedule) {
   return sorted_by_id(std::move(kernels));
 }
 
+std::vector<CascadeSummary> cascades_of(const ScheduledEntry& entry) {
+  std::vector<CascadeSummary> cascades;
+  for (int32_t index = 0; index < std::ssize(entry.steps); ++index) {
+    if (!entry.steps[index].next) continue;
+    const int32_t first = index++;  // then comes its loop, which leads on to the last
+    for (int64_t distance = entry.steps[index].next.value(); distance > 0;)
+      distance -= entry.steps[index++].image_bytes();
+    cascades.push_back({first, index});
+  }
+  return cascades;
+}
+
 class ImageWriter {
  public:
   explicit ImageWriter(const Schedule& schedule) : schedule_(schedule), image_(sizeof(device::ImageHeader)) {}
@@ -48,11 +60,17 @@ class ImageWriter {
     header.kernel_ids = add_table(kernel_ids_);
     header.initial_state = add_table(place_state());
 
+    for (const ArenaLayout& arena : arenas) {
+      for (size_t part = 0; part < arena.parts.size(); ++part) {
+        uint32_t& bytes = model.region_bytes[kArenaRegions.at(part)];
+        bytes = std::max<uint32_t>(bytes, arena.parts[part].bytes);
+      }
+    }
     std::vector<device::EntryRecord> records;
     for (size_t i = 0; i < schedule_.entries.size(); ++i) {
       arena_ = &arenas[i];
       records.push_back(add_entry(schedule_.entries[i], model.entries.emplace_back()));
-      model.region_bytes[PTEKIT_ARENA] = std::max<uint32_t>(model.region_bytes[PTEKIT_ARENA], arenas[i].bytes);
+      model.entries.back().arena = blocks_in_a_row(model);
     }
     header.entries = add_table(records);
     model.region_bytes[PTEKIT_STATE] = state_bytes_;
@@ -78,7 +96,7 @@ class ImageWriter {
       if (known->second % alignment == 0 && text_of(stored).starts_with(text_of(bytes))) return known->second;
     }
     const size_t offset = round_up(image_.size(), alignment);
-    if (offset + bytes.size() > Address::kMaxOffset) unsupported("the model's constants take more than 512 MiB");
+    if (offset + bytes.size() > Address::kMaxOffset) unsupported("the model's constants take more than 256 MiB");
     image_.resize(offset);
     append(image_, bytes);
     return offset_by_hash_[hash] = offset;
@@ -107,7 +125,7 @@ class ImageWriter {
       const Buffer& buffer = schedule_.buffers[key.second];
       const int64_t offset = round_up(state_bytes_, buffer.alignment);
       state_bytes_ = round_up(offset + buffer.bytes + overread, 4);
-      if (state_bytes_ > Address::kMaxOffset) unsupported("the model's state takes more than 512 MiB");
+      if (state_bytes_ > Address::kMaxOffset) unsupported("the model's state takes more than 256 MiB");
       offsets_[key.second] = offset;
       if (!buffer.data.empty()) initial.resize(offset);
       unset_states_ += buffer.data.empty() ? 1 : 0;
@@ -119,7 +137,11 @@ class ImageWriter {
 
   Address address_of(BufferId id, int64_t offset, int64_t overread = 0) {
     const Buffer& buffer = schedule_.buffers[id];
-    if (buffer.kind == BufferKind::Temporary) return Address::in(PTEKIT_ARENA, arena_->blocks.at(id).offset + offset);
+    if (buffer.kind == BufferKind::Temporary) {
+      const ArenaBlock& block = arena_->blocks.at(id);
+      const size_t part = arena_->part_of(block);
+      return Address::in(kArenaRegions[part], block.offset - arena_->parts[part].start + offset);
+    }
     if (buffer.kind == BufferKind::State) return Address::in(PTEKIT_STATE, offsets_.at(id) + offset);
     if (buffer.kind != BufferKind::Constant) {
       const uint32_t region = buffer.kind == BufferKind::NpuScratch ? PTEKIT_NPU_SCRATCH : PTEKIT_FAST_SCRATCH;
@@ -130,6 +152,17 @@ class ImageWriter {
     if (is_new) entry->second = add(buffer.data, buffer.alignment);
     readable_end_ = std::max<size_t>(readable_end_, entry->second + buffer.bytes + overread);
     return Address::in(device::kConstantRegion, entry->second + offset);
+  }
+
+  std::vector<ArenaBlock> blocks_in_a_row(const CompiledModel& model) const {
+    std::vector<ArenaBlock> blocks;
+    for (auto [id, block] : arena_->blocks) {
+      const size_t part = arena_->part_of(block);
+      block.offset -= arena_->parts[part].start;
+      for (size_t earlier = 0; earlier < part; ++earlier) block.offset += model.region_bytes[kArenaRegions[earlier]];
+      blocks.push_back(std::move(block));
+    }
+    return blocks;
   }
 
   StepOutput placed(const Operand& output) {
@@ -158,23 +191,25 @@ class ImageWriter {
 
   device::Table add_steps(const std::vector<Step>& steps, std::vector<StepSummary>& summaries) {
     std::vector<int64_t> starts = {0};
-    for (const Step& step : steps) starts.push_back(starts.back() + sizeof(device::StepHeader) + step.params.size());
+    for (const Step& step : steps) starts.push_back(starts.back() + step.image_bytes());
     Bytes code;
     for (uint32_t index = 0; index < steps.size(); ++index) {
       const Step& step = steps[index];
       const size_t size_before = image_.size();
       Bytes params = resolved_params(step, [&](const Reference& reference) {
-        return address_of(reference.buffer, reference.offset, reference.rules.overread);
+        const Address fixed = address_of(reference.buffer, reference.offset, reference.rules.overread);
+        return reference.cursor ? Address::in(device::kFirstCursor + *reference.cursor, reference.offset) : fixed;
       });
       summaries.emplace_back(step.summary).constant_bytes = static_cast<int64_t>(image_.size() - size_before);
       for (const Operand& output : step.outputs) summaries.back().outputs.push_back(placed(output));
+      if (!step.outputs.empty()) summaries.back().output_dtype = step.outputs.front().dtype;
       if (step.is_jump()) {
         const int32_t distance = narrow(starts[step.destination] - starts[index]);
         std::memcpy(&params[offsetof(device::JumpParams, distance)], &distance, sizeof distance);
       }
       const uint32_t id = step.is_jump() ? device::kJumpStep : step.kernel->id();
       const auto slot = narrow<uint16_t>(std::ranges::lower_bound(kernel_ids_, id) - kernel_ids_.begin());
-      append_value(code, device::StepHeader{id, index, narrow<uint16_t>(starts[index + 1] - starts[index]), slot});
+      append_value(code, device::StepHeader{id, step.next.value_or(narrow(step.image_bytes())), index, slot});
       append(code, params);
     }
     append_value(code, device::kEndStep);
@@ -186,7 +221,7 @@ class ImageWriter {
   device::EntryRecord add_entry(const ScheduledEntry& entry, CompiledEntry& compiled) {
     compiled.method = entry.method;
     compiled.operators = entry.operators;
-    for (const auto& [id, block] : arena_->blocks) compiled.arena.push_back(block);
+    compiled.cascades = cascades_of(entry);
     return {add(bytes_of(entry.method + '\0')), add_ports(entry.inputs, compiled.inputs),
             add_ports(entry.outputs, compiled.outputs), add_steps(entry.steps, compiled.steps)};
   }

@@ -1,5 +1,6 @@
-// The problem is NP-hard, so two heuristics run and the smaller result wins. Largest-first suits graphs with many live
+// The problem is NP-hard, so several heuristics run and the best result wins. Largest-first suits graphs with many live
 // tensors. A search backwards in time suits chains of layers, where each output slides down over its input.
+// Busiest-first suits memories of unequal speed.
 #include "image/packing.h"
 
 #include <algorithm>
@@ -12,11 +13,14 @@
 namespace ptekit {
 namespace {
 
-constexpr size_t kMaxBlocksForLargestFirst = 4096;  // it compares every pair
-constexpr size_t kSearchBudget = 200'000;           // partial packings in all
-constexpr size_t kLiveBlocksInBudget = 6;           // more cost more: each is a gap to try, and an item to copy
+constexpr size_t kMaxBlocksForGreed = 4096;  // it compares every pair
+constexpr size_t kSearchBudget = 200'000;    // partial packings in all
+constexpr size_t kLiveBlocksInBudget = 6;    // more cost more: each is a gap to try, and an item to copy
 constexpr size_t kMaxBeamWidth = 256;
 constexpr size_t kMaxLiveBlocksForSearch = 32;
+
+// Where one segment ends and the next begins.
+using Edges = std::vector<int64_t>;
 
 struct Placed {
   size_t block;
@@ -30,10 +34,11 @@ Lead lead_over(const Block& later, size_t earlier) {
 }
 
 // The lowest offset of each gap among `neighbours` that block `index` fits, ascending.
-std::vector<int64_t> free_offsets(const std::vector<Block>& blocks, size_t index,
+std::vector<int64_t> free_offsets(const std::vector<Block>& blocks, const Edges& edges, size_t index,
                                   const std::vector<Placed>& neighbours) {
   const Block& block = blocks[index];
   std::vector<std::pair<int64_t, int64_t>> barred;  // offsets strictly between the two
+  for (const int64_t edge : edges) barred.emplace_back(edge - block.bytes - block.overread, edge);
   for (const auto& [other, offset] : neighbours) {
     if (block.bytes == 0 || blocks[other].bytes == 0) continue;
     const Lead down = lead_over(block, other);
@@ -67,18 +72,18 @@ std::vector<size_t> in_falling_order(const std::vector<Block>& blocks, Key key) 
   return order;
 }
 
-Packing pack_largest_first(const std::vector<Block>& blocks) {
+template <class Key>
+Packing pack_greedily(const std::vector<Block>& blocks, const Edges& edges, Key key) {
   Packing packing{std::vector<int64_t>(blocks.size())};
   std::vector<size_t> done;
-  for (const size_t index :
-       in_falling_order(blocks, [](const Block& block) { return std::pair(block.bytes, block.last); })) {
+  for (const size_t index : in_falling_order(blocks, key)) {
     std::vector<Placed> neighbours;
     for (const size_t other : done) {
       if (blocks[other].first <= blocks[index].last && blocks[index].first <= blocks[other].last) {
         neighbours.push_back({other, packing.offsets[other]});
       }
     }
-    packing.offsets[index] = free_offsets(blocks, index, neighbours).front();
+    packing.offsets[index] = free_offsets(blocks, edges, index, neighbours).front();
     packing.bytes = std::max(packing.bytes, end_of(blocks[index], packing.offsets[index]));
     done.push_back(index);
   }
@@ -86,7 +91,7 @@ Packing pack_largest_first(const std::vector<Block>& blocks) {
 }
 
 // A beam search that places blocks from the last to die to the first.
-Packing pack_backwards(const std::vector<Block>& blocks) {
+Packing pack_backwards(const std::vector<Block>& blocks, const Edges& edges) {
   struct Choice {
     int64_t offset;
     size_t previous;
@@ -109,7 +114,7 @@ Packing pack_backwards(const std::vector<Block>& blocks) {
     if (crowded) beam.resize(1);
     std::vector<Partial> next;
     for (const Partial& partial : beam) {
-      for (const int64_t offset : free_offsets(blocks, index, partial.live)) {
+      for (const int64_t offset : free_offsets(blocks, edges, index, partial.live)) {
         Partial grown{std::max(partial.peak, end_of(blocks[index], offset)), 0, partial.live, choices.size()};
         choices.push_back({offset, partial.choice});
         grown.live.push_back({index, offset});
@@ -140,11 +145,27 @@ Packing pack_backwards(const std::vector<Block>& blocks) {
 
 }  // namespace
 
-Packing pack_blocks(const std::vector<Block>& blocks) {
-  Packing searched = pack_backwards(blocks);
-  if (blocks.size() > kMaxBlocksForLargestFirst) return searched;
-  Packing greedy = pack_largest_first(blocks);
-  return greedy.bytes < searched.bytes ? greedy : searched;
+Packing pack_blocks(const std::vector<Block>& blocks, const std::vector<Segment>& segments) {
+  Edges edges;
+  int64_t capacity = 0;
+  for (const Segment& segment : segments) edges.push_back(capacity += segment.bytes);
+  if (!edges.empty()) edges.pop_back();
+
+  std::vector<Packing> packings = {pack_backwards(blocks, edges)};
+  if (blocks.size() > kMaxBlocksForGreed) return packings.front();
+  packings.push_back(
+      pack_greedily(blocks, edges, [](const Block& block) { return std::pair(block.bytes, block.last); }));
+  if (!edges.empty()) {
+    packings.push_back(pack_greedily(
+        blocks, edges, [](const Block& block) { return block.traffic / static_cast<double>(block.bytes + 1); }));
+  }
+  return std::ranges::min(packings, {}, [&](const Packing& packing) {
+    double cost = 0;
+    for (size_t i = 0; i < blocks.size() && !edges.empty(); ++i) {
+      cost += blocks[i].traffic * segments[std::ranges::upper_bound(edges, packing.offsets[i]) - edges.begin()].cost;
+    }
+    return std::tuple(std::max(packing.bytes, capacity), cost, packing.bytes);
+  });
 }
 
 }  // namespace ptekit

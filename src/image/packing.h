@@ -22,6 +22,13 @@ struct Block {
   int32_t first = 0;     // it is live from this time
   int32_t last = 0;      // to this one, inclusive
   std::vector<Lead> leads;
+  double traffic = 0;  // the bytes that are read from it and written to it
+};
+
+// One of several memories, which count as lying in a row. The last has no end.
+struct Segment {
+  int64_t bytes = 0;  // a multiple of every alignment
+  double cost = 0;    // of a byte of traffic
 };
 
 struct Packing {
@@ -29,7 +36,8 @@ struct Packing {
   int64_t bytes = 0;
 };
 
-// Blocks that are live at one time share no byte, except as their leads allow.
-Packing pack_blocks(const std::vector<Block>& blocks);
+// Blocks that are live at one time share no byte, except as their leads allow. None lies in two segments. Of the
+// packings that stay within all the segments' bytes, it takes the cheapest.
+Packing pack_blocks(const std::vector<Block>& blocks, const std::vector<Segment>& segments = {});
 
 }  // namespace ptekit

@@ -9,7 +9,7 @@ std::vector<bool> find_live_steps(const Schedule& schedule, const ScheduledEntry
   std::map<BufferId, std::vector<size_t>> writers;
   std::vector<size_t> pending;
   for (size_t index = 0; index < entry.steps.size(); ++index) {
-    if (entry.steps[index].is_jump()) pending.push_back(index);
+    if (entry.steps[index].is_jump() || entry.steps[index].next) pending.push_back(index);
     for (const Reference& reference : entry.steps[index].references) {
       if (!reference.writes) continue;
       const bool is_state = schedule.buffers[reference.buffer].kind == BufferKind::State;

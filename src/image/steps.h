@@ -49,6 +49,14 @@ struct Reference {
   int64_t offset = 0;
   bool writes = false;
   ReadRules rules;
+  std::optional<uint32_t> cursor;  // in a cascade: the offset counts from this, which moves along the buffer
+};
+
+// A ReadRules::lead between two buffers of a whole cascade.
+struct CascadeLead {
+  BufferId output = 0;
+  BufferId input = 0;
+  int64_t bytes = 0;
 };
 
 struct Step {
@@ -59,6 +67,17 @@ struct Step {
   StepSummary summary;
   std::vector<Operand> outputs;  // become those of the summary when buffers are placed
 
+  // For the planner. Estimates are of one run.
+  int32_t layer = -1;  // the EmittedLayer that it belongs to
+  double cycles = 0;
+  double flash_waits = 0;  // among those cycles
+  int64_t runs = 1;
+
+  // Set for the steps of a cascade, none of which may be removed: the distance in bytes to the step that runs next.
+  std::optional<int32_t> next;
+  std::vector<CascadeLead> leads;  // of its last step
+
+  int64_t image_bytes() const { return int64_t{sizeof(device::StepHeader)} + std::ssize(params); }
   bool is_jump() const { return kernel == nullptr; }
   bool repeats_from(int64_t own_index) const { return is_jump() && destination <= own_index; }
 };

@@ -37,6 +37,8 @@ std::span<const Pass> all_passes() {
       {"stream-in-place", Optimises, stream_in_place},
       // After scatter-in-place, which lets a product read the state itself.
       {"transpose-state", Optimises, transpose_state},
+      // Once the tensors are those that will be computed.
+      {"order-for-memory", Optimises, order_for_memory},
       // Last, since any pass may make a read of state live longer.
       {"preserve-state", Required, preserve_state},
   };

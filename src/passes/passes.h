@@ -56,6 +56,7 @@ void remove_dead_channels(ir::Graph& graph);
 void scatter_in_place(ir::Graph& graph);
 void stream_in_place(ir::Graph& graph);
 void transpose_state(ir::Graph& graph);
+void order_for_memory(ir::Graph& graph);
 void preserve_state(ir::Graph& graph);
 
 }  // namespace ptekit

@@ -31,6 +31,10 @@ std::string library_report_text(const LibraryReport& report, const Style& style)
   table.add({"sources", report.folder / "sources.txt"});
   table.add({"image", with_commas(report.model.image.size()) + " bytes"});
   table.add({"arena", with_commas(report.model.region_bytes[PTEKIT_ARENA]) + " bytes"});
+  for (size_t part = 1; part < kArenaRegions.size(); ++part) {
+    const uint32_t bytes = report.model.region_bytes[kArenaRegions[part]];
+    if (bytes > 0) table.add({fmt::format("arena{}", part + 1), with_commas(bytes) + " bytes"});
+  }
   table.add({"state", with_commas(report.model.region_bytes[PTEKIT_STATE]) + " bytes"});
   if (report.model.npu) {
     table.add({"NPU scratch", with_commas(report.model.region_bytes[PTEKIT_NPU_SCRATCH]) + " bytes"});
@@ -62,6 +66,9 @@ std::string library_report_json(const LibraryReport& report) {
   json["raw_files"] = raw_files_json(report.raw_files);
   json["flash"] = {{"model", model.image.size()}};
   json["regions"] = {{"arena", model.region_bytes[PTEKIT_ARENA]}, {"state", model.region_bytes[PTEKIT_STATE]}};
+  for (size_t part = 1; part < kArenaRegions.size(); ++part) {
+    json["regions"][fmt::format("arena{}", part + 1)] = model.region_bytes[kArenaRegions[part]];
+  }
   json["npu"] = npu_json(model);
   json["entries"] = json_list(model.entries, [](const CompiledEntry& entry) {
     return Json{{"method", entry.method},

@@ -5,6 +5,10 @@
 
 namespace ptekit {
 
+BudgetCheck check_ram(uint64_t limit, const CompiledModel& model, uint64_t used) {
+  return {"ram", used, limit, used > limit ? model.ram_advice : ""};
+}
+
 std::vector<BudgetCheck> check_budget(const Budget& budget, const CompiledModel& model,
                                       const std::optional<Firmware>& firmware, std::span<const CallResult> calls,
                                       std::optional<double> clock) {
@@ -13,7 +17,7 @@ std::vector<BudgetCheck> check_budget(const Budget& budget, const CompiledModel&
   }
   std::vector<BudgetCheck> checks;
   if (budget.flash) checks.push_back({"flash", firmware->code_bytes + model.image.size(), *budget.flash});
-  if (budget.ram) checks.push_back({"ram", firmware->ram_bytes(), *budget.ram});
+  if (budget.ram) checks.push_back(check_ram(*budget.ram, model, firmware->ram_bytes()));
   if (!budget.limits_time()) return checks;
   if (calls.empty() || !calls[0].cost)
     bad_input("a limit on time needs an estimate, and this run has none; run it on QEMU");

@@ -21,9 +21,12 @@ struct BudgetCheck {
   std::string figure;  // "flash", "ram", "cycles", "latency" or "instructions"
   uint64_t used = 0;
   uint64_t limit = 0;
+  std::string advice;  // if it is missed
 
   bool passed() const { return used <= limit; }
 };
+
+BudgetCheck check_ram(uint64_t limit, const CompiledModel& model, uint64_t used);
 
 // One check for each limit that is set. Throws BadInput for a figure that was not measured, which could never fail.
 std::vector<BudgetCheck> check_budget(const Budget& budget, const CompiledModel& model,

@@ -59,20 +59,13 @@ BuildSettings usual_settings(const NpuSetup& npu) {
 class HostRun {
  public:
   HostRun(const CompiledModel& compiled, Seconds timeout, const BuildSettings* settings)
-      : compiled_(compiled),
-        timeout_(timeout),
-        arena_(compiled.region_bytes[PTEKIT_ARENA]),
-        state_(compiled.region_bytes[PTEKIT_STATE]),
-        scratch_(compiled.region_bytes[PTEKIT_NPU_SCRATCH]),
-        fast_scratch_(compiled.region_bytes[PTEKIT_FAST_SCRATCH]) {
+      : compiled_(compiled), timeout_(timeout), regions_(compiled.region_bytes.begin(), compiled.region_bytes.end()) {
     for (const Kernel& kernel : compiled.kernels) {
       if (kernel.native == nullptr) unsupported("the kernel {} cannot run on the host", kernel.name);
       kernels_.push_back({kernel.id(), kernel.native});
     }
-    ptekit_config config = {compiled.image.data(),
-                            kernels_.data(),
-                            kernels_.size(),
-                            {arena_.memory(), state_.memory(), scratch_.memory(), fast_scratch_.memory()}};
+    ptekit_config config = {compiled.image.data(), kernels_.data(), kernels_.size()};
+    std::ranges::transform(regions_, config.regions, &GuardedRegion::memory);
     if (compiled.npu) npu_.emplace(compiled, settings != nullptr ? *settings : usual_settings(*compiled.npu), config);
     require_ok(ptekit_init(&model_, &config));
   }
@@ -80,7 +73,9 @@ class HostRun {
   CallResult make(const ModelCall& call, bool lists_steps, Intermediates* intermediates) {
     const CompiledEntry& entry = compiled_.entries.at(call.entry);
     ptekit_tensor tensor;
-    for (GuardedRegion* region : {&arena_, &scratch_, &fast_scratch_}) region->fill();
+    for (size_t region = 0; region < regions_.size(); ++region) {
+      if (region != PTEKIT_STATE) regions_[region].fill();
+    }
     const ptrdiff_t jobs_before = npu_ ? std::ssize(npu_->work()) : 0;
     for (size_t i = 0; i < call.inputs.size(); ++i) {
       require_ok(ptekit_input(&model_, call.entry, i, &tensor));
@@ -96,9 +91,11 @@ class HostRun {
       if (intermediates != nullptr) keep_outputs(entry, step, *intermediates);
     }
     ++calls_made_;
-    if (!arena_.guards_are_whole()) fail_on_guard(runner::kArenaGuard);
-    if (!state_.guards_are_whole()) fail_on_guard(runner::kStateGuard);
-    if (!scratch_.guards_are_whole()) fail_on_guard(runner::kNpuScratchGuard);
+    for (const uint32_t region : kArenaRegions) {
+      if (!regions_[region].guards_are_whole()) fail_on_guard(runner::kArenaGuard);
+    }
+    if (!regions_[PTEKIT_STATE].guards_are_whole()) fail_on_guard(runner::kStateGuard);
+    if (!regions_[PTEKIT_NPU_SCRATCH].guards_are_whole()) fail_on_guard(runner::kNpuScratchGuard);
     if (npu_) {
       result.npu_jobs.assign(npu_->work().begin() + jobs_before, npu_->work().end());
       result.npu = total_of(result.npu_jobs);
@@ -115,10 +112,9 @@ class HostRun {
 
  private:
   void keep_outputs(const CompiledEntry& entry, int32_t step, Intermediates& kept) {
-    const std::array<GuardedRegion*, PTEKIT_REGION_COUNT> regions = {&arena_, &state_, &scratch_, &fast_scratch_};
     const std::vector<StepOutput>& outputs = entry.steps.at(step).outputs;
     for (size_t i = 0; i < outputs.size(); ++i) {
-      const ptekit_memory region = regions.at(outputs[i].region)->memory();
+      const ptekit_memory region = regions_.at(outputs[i].region).memory();
       const OutputExtent extent = extent_of(outputs[i]);
       const ByteSpan bytes =
           slice({static_cast<uint8_t*>(region.data), region.size}, extent.offset, extent.bytes, "an output");
@@ -129,10 +125,7 @@ class HostRun {
   const CompiledModel& compiled_;
   Seconds timeout_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  GuardedRegion arena_;
-  GuardedRegion state_;
-  GuardedRegion scratch_;
-  GuardedRegion fast_scratch_;
+  std::vector<GuardedRegion> regions_;
   std::optional<NativeNpu> npu_;
   std::vector<ptekit_kernel> kernels_;
   ptekit_model model_{};

@@ -65,7 +65,7 @@ void sketch_at_random(SketchedSchedule& sketch, testing::Random& random) {
 // Tracks which buffer each byte holds. A step writes its scratch first, and then its output as early as its leads
 // allow.
 bool keeps_live_bytes(const SketchedSchedule& sketch, const ArenaLayout& arena) {
-  std::vector<BufferId> holder(arena.bytes, -1);
+  std::vector<BufferId> holder(arena.parts[0].bytes, -1);
   const auto start = [&](BufferId id) { return arena.blocks.at(id).offset; };
   const auto size = [&](BufferId id) { return sketch.schedule.buffers[id].bytes; };
   const auto fill = [&](BufferId id) {
@@ -87,7 +87,8 @@ bool keeps_live_bytes(const SketchedSchedule& sketch, const ArenaLayout& arena) 
         const std::optional<int64_t> lead = is_exact ? used.rules.exact_lead : used.rules.lead;
         const int64_t consumed = lead ? std::max<int64_t>(written + 1 - *lead, 0) : 0;
         if (!intact_from(used.buffer, used.offset + consumed)) return false;
-        if (start(used.buffer) % 4 != 0 || start(used.buffer) + size(used.buffer) + used.rules.overread > arena.bytes)
+        if (start(used.buffer) % 4 != 0 ||
+            start(used.buffer) + size(used.buffer) + used.rules.overread > arena.parts[0].bytes)
           return false;
       }
     }
@@ -113,7 +114,7 @@ TEST(Arena, AChainSlidesDownByItsLeads) {
   for (const int64_t lead : {40, 0, 60}) x = sketch.step(1000, {{x, {.lead = lead}}});
   sketch.entry.outputs.push_back({{}, x});
   ArenaLayout arena = plan_arena(sketch.schedule, sketch.entry);
-  EXPECT_EQ(arena.bytes, 1100);
+  EXPECT_EQ(arena.parts[0].bytes, 1100);
   EXPECT_TRUE(keeps_live_bytes(sketch, arena));
 
   arena.blocks.at(x.buffer).offset += 4;
@@ -126,11 +127,11 @@ TEST(Arena, AChainTakesItsExactLeads) {
   for (const int64_t exact : {8, 0, 12}) x = sketch.step(1000, {{x, {.lead = 200, .exact_lead = exact}}});
   sketch.entry.outputs.push_back({{}, x});
   ArenaLayout arena = plan_arena(sketch.schedule, sketch.entry);
-  EXPECT_EQ(arena.bytes, 1020);
+  EXPECT_EQ(arena.parts[0].bytes, 1020);
   EXPECT_TRUE(keeps_live_bytes(sketch, arena));
 
   arena.blocks.at(sketch.entry.inputs[0].operand.buffer).offset += 4;
-  arena.bytes += 4;
+  arena.parts[0].bytes += 4;
   EXPECT_FALSE(keeps_live_bytes(sketch, arena)) << "the replay must notice a distance between the two leads";
 }
 
@@ -139,7 +140,7 @@ TEST(Arena, AnInputThatIsNeededLaterIsNotOverwritten) {
   const Operand x = sketch.input(1000);
   const Operand y = sketch.step(1000, {{x, {.lead = 0}}});
   sketch.entry.outputs.push_back({{}, sketch.step(1000, {{x, {.lead = 0}}, {y, {.lead = 0}}})});
-  EXPECT_EQ(plan_arena(sketch.schedule, sketch.entry).bytes, 2000);
+  EXPECT_EQ(plan_arena(sketch.schedule, sketch.entry).parts[0].bytes, 2000);
 }
 
 }  // namespace ptekit

@@ -129,7 +129,7 @@ TEST(Operators, ASumOfAHugeViewIsRefusedRatherThanFolded) {
   const TensorRef ones = builder.call("aten::ones.out", {shape}, contiguous_type(DType::Float32, shape));
   builder.output(
       builder.call("aten::sum.IntList_out", {ones, None{}, false, None{}}, contiguous_type(DType::Float32, {})));
-  EXPECT_TRUE(fails_with(ExitCode::Unsupported, "512 MiB", [&] { compile(builder.program(), {}); }));
+  EXPECT_TRUE(fails_with(ExitCode::Unsupported, "256 MiB", [&] { compile(builder.program(), {}); }));
 }
 
 TEST(Operators, IndexPutWritesIntoStateWithoutCopyingIt) {

@@ -31,7 +31,7 @@ CompiledModel misbehaving_model(Misdeed misdeed, int32_t amount = 0, const std::
                                   .region_sizes = {kArenaBytes},
                                   .entries = {offsetof(Image, entry), 1}},
                        .entry = {.steps = {offsetof(Image, step), 1}},
-                       .step = {.kernel_id = kernel.id(), .size = offsetof(Image, end) - offsetof(Image, step)},
+                       .step = {.kernel_id = kernel.id(), .next = offsetof(Image, end) - offsetof(Image, step)},
                        .params = {misdeed, amount}};
   CompiledModel model{
       .region_bytes = {kArenaBytes}, .kernels = {kernel}, .entries = {{.steps = {{function, "test::op"}}}}};

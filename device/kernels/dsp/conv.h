@@ -53,17 +53,24 @@ struct ConvParams {
 
 // Returns the next filters. 24 MACs take 24 cycles on a Cortex-M4, where a load is one cycle if another follows it.
 // r0 is three words before the factors of a step, and r1 at its weights.
-// A core that issues two instructions at once wants each load beside a multiplication instead.
-template <bool kInterleaves>
+// A core that issues two instructions at once wants each load beside a multiplication instead. Tiles of two pixels lie
+// as those of three do.
+template <bool kInterleaves, int kPixels = kTilePixels>
 PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_t* /*filters*/, int32_t /*entry*/) {
   asm(R"(
+    .macro ptekit_third instruction:vararg
+    .if %c[pixels] == 3
+    \instruction
+    .endif
+    .endm
+
     .macro ptekit_load opens=0
     .if \opens || !%c[interleaves]
     ldr    r4, [r0, #12]
     ldr    r5, [r0, #16]
     ldr    r3, [r1, #4]
     .endif
-    ldr    r6, [r0, #20]
+    ptekit_third ldr r6, [r0, #20]
     .if \opens || !%c[interleaves]
     ldr    r2, [r1], #8
     .endif
@@ -75,7 +82,7 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     ldr    r2, [r1], #8
     .endif
     smlad  r12, r3, r5, \second
-    smlad  lr, r3, r6, \third
+    ptekit_third smlad lr, r3, r6, \third
     .if %c[interleaves]
     uxtb16 r3, r3
     smlad  r8, r2, r4, r8
@@ -97,18 +104,18 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     .else
     smlad  r8, r2, r4, r8
     smlad  r10, r2, r5, r10
-    smlad  r11, r2, r6, r11
+    ptekit_third smlad r11, r2, r6, r11
     uxtb16 r3, r3
     uxtb16 r2, r2
     ldr    r5, [r0, #28]
-    ldr    r6, [r0, #32]
+    ptekit_third ldr r6, [r0, #32]
     ldr    r4, [r0, #24]!
     smlad  r12, r3, r5, r12
-    smlad  lr, r3, r6, lr
+    ptekit_third smlad lr, r3, r6, lr
     smlad  r7, r3, r4, r7
     smlad  r8, r2, r4, r8
     smlad  r10, r2, r5, r10
-    smlad  r11, r2, r6, r11
+    ptekit_third smlad r11, r2, r6, r11
     .endif
     .endm
 
@@ -134,7 +141,7 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     .macro ptekit_store_second
     strb.w r7, [r2, #1]
     strb   r12, [r4, #1]
-    strb   lr, [r5, #1]
+    ptekit_third strb lr, [r5, #1]
     .endm
 
     push   {r4-r8, r10, r11, lr}
@@ -153,6 +160,9 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     blt.w  1b
     .if %c[interleaves]
     ldr    r2, [r1], #8
+    .endif
+    .if %c[pixels] == 2
+    ldr.w  r6, [r0, #20]
     .endif
     .irp sum, r8, r10, r11
     add    \sum, r2, \sum, asr #7
@@ -173,7 +183,7 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     add.w  r5, r2, r3, lsl #1
     strb   r8, [r2]
     strb   r10, [r4]
-    strb   r11, [r5]
+    ptekit_third strb r11, [r5]
     bhs.w  11f
     ptekit_store_second
 7:  adds   r2, #2
@@ -211,9 +221,10 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     .purgem ptekit_requantize
     .purgem ptekit_multiply
     .purgem ptekit_load
+    .purgem ptekit_third
   )"
       :
-      : [interleaves] "n"(int{kInterleaves}));
+      : [interleaves] "n"(int{kInterleaves}), [pixels] "n"(kPixels));
 }
 
 // A last tile may lack some pixels, whose outputs are then of no use.
@@ -237,7 +248,8 @@ PTEKIT_NOINLINE void fill_tile(Patches<>& patches, const ConvParams& params, int
   } while (++tile != end);
 }
 
-template <bool kInterleaves>
+// The last two pixels may be a block of their own, for layers so small that a wasted third counts.
+template <bool kInterleaves, bool kEndsWithPair = false>
 PTEKIT_INLINE ptekit_status run_conv(const ConvParams& params, Memory memory) {
   Patches<> patches(params.patches, memory.at<const int8_t>(params.input));
   const int32_t words = params.rows * params.row_words;
@@ -270,11 +282,17 @@ PTEKIT_INLINE ptekit_status run_conv(const ConvParams& params, Memory memory) {
       end_before(last)->last_pair = output + params.channels - 2;
       output += kTilePixels * params.output_step;
       left -= kTilePixels;
-    } while (left > 0 && last != buffer);
+    } while (left > (kEndsWithPair ? 2 : 0) && last != buffer);
+    const auto multiply = [&](const int8_t* pairs) __attribute__((always_inline)) {
+      if constexpr (kEndsWithPair) {
+        if (left < 0) return multiply_tiles<false, 2>(tiles, pairs, entry);
+      }
+      return multiply_tiles<kInterleaves>(tiles, pairs, entry);
+    };
     end_before(last)->rewind = 0;
     end_before(last)->next = reinterpret_cast<uintptr_t>(tiles);
     if (params.staged_pairs == 0) {
-      multiply_tiles<kInterleaves>(tiles, filters, entry);
+      multiply(filters);
       continue;
     }
     const int8_t* from = filters;
@@ -286,13 +304,16 @@ PTEKIT_INLINE ptekit_status run_conv(const ConvParams& params, Memory memory) {
       for (int8_t* next = last; next != tiles; next -= step) {
         end_before(next)->last_pair = end_before(next)->output + count - 2;
       }
-      multiply_tiles<kInterleaves>(tiles, buffer, entry);
+      multiply(buffer);
     }
   }
   return PTEKIT_OK;
 }
 
 inline ptekit_status conv(const ConvParams& params, Memory memory) { return run_conv<false>(params, memory); }
+inline ptekit_status short_conv(const ConvParams& params, Memory memory) {
+  return run_conv<false, true>(params, memory);
+}
 inline ptekit_status dual_issue_conv(const ConvParams& params, Memory memory) { return run_conv<true>(params, memory); }
 
 #endif

@@ -62,6 +62,7 @@ struct TiledProduct {
   static constexpr Rate kStagedByte{"byte of filters that dsp::conv stages", 1.3};
 
   static constexpr double kDualIssueShare = 0.75;  // of that, beside kernels that gain less from two slots
+  static constexpr double kPairSaving = 0.22;      // of a tile
 
   static int64_t words_of(const QuantizedConvolution& layer) { return divide_up(layer.filter_size(), 4); }
 
@@ -72,18 +73,32 @@ struct TiledProduct {
     return block.tiles * tile_bytes(words) + std::max(im2col_bytes(layer, 1), staged);
   }
 
-  static Output output_of(const QuantizedConvolution& layer) {
+  // Only a cascade has so few pixels often enough to repay the code.
+  static bool ends_with_pair(const QuantizedConvolution& layer, const KernelContext& context) {
+    constexpr int64_t kFewPixels = 16;
     const int64_t pixels = output_pixels(layer.window);
-    return {layer.range.min, layer.range.max, round_up(pixels, kTilePixels) - pixels};
+    return context.precedent != nullptr && !context.features.dual_issue && pixels < kFewPixels &&
+           pixels % kTilePixels == 2;
   }
 
-  static std::vector<Kernel> kernels(const Features& features) { return {conv_kernel(features), clamp_kernel()}; }
+  static Output output_of(const QuantizedConvolution& layer, const KernelContext& context) {
+    const int64_t pixels = output_pixels(layer.window);
+    return {layer.range.min, layer.range.max,
+            ends_with_pair(layer, context) ? 0 : round_up(pixels, kTilePixels) - pixels};
+  }
+
+  static Kernel short_kernel() { return dsp_kernel("conv.h", "short_conv"); }
+
+  static std::vector<Kernel> kernels(const Features& features) {
+    return {conv_kernel(features), clamp_kernel(), short_kernel()};
+  }
 
   static bool accepts(const QuantizedConvolution& layer, const KernelContext& context) {
     return context.tuning.goal != Goal::Size && layer.macs() != 0 && !is_depthwise(layer) &&
-           output_pixels(layer.window) >= kTilePixels && pixel_steps(context.output).is_uniform &&
-           output_of(layer).fits(context) && words_of(layer) / rows_read_in_place(layer) <= kMostWordsAtOnce &&
-           has_quick_scales(layer) && has_short_sums(layer);
+           (output_pixels(layer.window) >= kTilePixels || context.precedent != nullptr) &&
+           pixel_steps(context.output).is_uniform && output_of(layer, context).fits(context) &&
+           words_of(layer) / rows_read_in_place(layer) <= kMostWordsAtOnce && has_quick_scales(layer) &&
+           has_short_sums(layer);
   }
 
   // The part of one group's cost that depends on the block.
@@ -123,7 +138,8 @@ struct TiledProduct {
 
   static Estimate estimate(const QuantizedConvolution& layer, const KernelContext& context) {
     const double pixels = output_pixels(layer.window) * layer.groups;
-    const double tiles = divide_up(output_pixels(layer.window), kTilePixels) * layer.groups *
+    const double spared = ends_with_pair(layer, context) ? kPairSaving : 0;
+    const double tiles = (divide_up(output_pixels(layer.window), kTilePixels) - spared) * layer.groups *
                          divide_up(layer.output_channels() / layer.groups, 2);
     const int32_t rows = rows_read_in_place(layer);
     Estimate estimate;
@@ -135,12 +151,12 @@ struct TiledProduct {
     estimate.add(kWord, pixels * words_of(layer));
     estimate.add(kTile, tiles);
     estimate.add(kTileWord, tiles * words_of(layer) * (context.features.dual_issue ? kDualIssueShare : 1));
-    output_of(layer).add_cost(estimate, context);
+    output_of(layer, context).add_cost(estimate, context);
     return estimate;
   }
 
   static void emit_group(Builder& builder, const QuantizedConvolution& layer, const Gemm& gemm, const Operand& output,
-                         TileBlock block) {
+                         TileBlock block, const Kernel& kernel) {
     const bool has_one_scale = gemm.constants.has_one_scale();
     std::vector<QuickScale> scales(has_one_scale ? 2 : round_up(gemm.channels(), 2));
     for (int64_t i = 0; i < std::ssize(scales); ++i) {
@@ -164,17 +180,18 @@ struct TiledProduct {
               {.overread = block.staged_pairs == 0 ? 0 : device::kLooseBytes});
     step.read(params.scales, builder.table(scales));
     step.macs = gemm.macs();
-    builder.emit(conv_kernel(builder.features()), step);
+    builder.emit(kernel, step);
   }
 
   static void emit(Builder& builder, const QuantizedConvolution& layer, const KernelContext& context) {
-    const Operand written = output_of(layer).begin(builder, context);
+    const Operand written = output_of(layer, context).begin(builder, context);
     const ChannelConstants constants = channel_constants(layer);
     const TileBlock block = best_block(layer, context);
+    const Kernel kernel = ends_with_pair(layer, context) ? short_kernel() : conv_kernel(context.features);
     for (int64_t group = 0; group < layer.groups; ++group) {
-      emit_group(builder, layer, gemm_of(layer, constants, group), written, block);
+      emit_group(builder, layer, gemm_of(layer, constants, group), written, block, kernel);
     }
-    output_of(layer).finish(builder, written, context);
+    output_of(layer, context).finish(builder, written, context);
   }
 };
 

@@ -82,17 +82,12 @@ const Kernel& npu_job_kernel() {
 }
 
 std::vector<device::DelegateParams> npu_jobs_of(const CompiledModel& model) {
-  const device::Table entries = read_at<device::ImageHeader>(model.image, 0, "the header").entries;
   std::vector<device::DelegateParams> jobs;
-  for (uint32_t entry = 0; entry < entries.count; ++entry) {
-    const uint64_t record = entries.offset + entry * sizeof(device::EntryRecord);
-    const device::Table steps = read_at<device::EntryRecord>(model.image, record, "an entry point").steps;
-    for (uint64_t index = 0, at = steps.offset; index < steps.count; ++index) {
-      const auto step = read_at<device::StepHeader>(model.image, at, "a step");
-      if (step.kernel_id == npu_job_kernel().id()) {
-        jobs.push_back(read_at<device::DelegateParams>(model.image, at + sizeof step, "a job"));
-      }
-      at += step.size;
+  for (const CompiledEntry& entry : model.entries) {
+    for (const StepSummary& step : entry.steps) {
+      if (step.kernel != npu_job_kernel().name) continue;
+      jobs.push_back(
+          read_at<device::DelegateParams>(model.image, step.image_offset + sizeof(device::StepHeader), "a job"));
     }
   }
   return jobs;

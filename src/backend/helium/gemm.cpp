@@ -196,7 +196,11 @@ GemmTiling best_tiling(const Layer& layer) {
   std::optional<GemmTiling> best;
   Estimate best_cost;
   const bool rows_adjoin = layer.output_steps.row == layer.window.columns.output * layer.output_steps.pixel;
-  for (const Im2col im2col : possible_forms(layer.window)) {
+  std::vector<Im2col> forms = possible_forms(layer.window);
+  if (layer.precedent != nullptr && layer.precedent->packing >= 0 && forms.front() == Im2col::Strip) {
+    forms = {layer.precedent->packing != 0 ? Im2col::Strip : Im2col::Patches};
+  }
+  for (const Im2col im2col : forms) {
     for (const BlockShape block :
          block_shapes(layer.window, im2col == Im2col::Patches && rows_adjoin ? INT32_MAX : 1, kMostBlockPixels)) {
       if (best && block.rows * block.columns * layer.filter_size() > device::Address::kMaxOffset) continue;
@@ -256,6 +260,7 @@ Kernel dense_convolution_kernel() { return kernel_named("conv.h", "conv"); }
 
 void emit_dense_convolution(Builder& builder, const Layer& layer) {
   const GemmTiling tiling = best_tiling(layer);
+  if (layer.precedent != nullptr) layer.precedent->packing = tiling.im2col == Im2col::Strip ? 1 : 0;
   const device::Window& window = layer.window;
   const int64_t steps = (layer.filter_size() - 1) / 16;
   const int64_t rounds = rounds_of(layer);

@@ -40,7 +40,7 @@ int64_t scratch_share(const Layer& layer) {
   const int64_t input = layer.input.bytes();
   const int64_t output = layer.output.bytes();
   const int64_t share = std::clamp(std::max(input, output) / 8, kSmallScratch, kLargestScratch / 2);
-  if (layer.goal == Goal::Ram) return std::min(kSmallScratch / 4 + layer.spare_arena, 2 * kLargestScratch);
+  if (layer.is_short_of_ram) return std::min(kSmallScratch / 4 + layer.spare_arena, 2 * kLargestScratch);
   return std::min(std::clamp(layer.arena_floor - input - output, share, kLargestScratch) + layer.spare_arena,
                   2 * kLargestScratch);
 }
@@ -69,7 +69,8 @@ Layer layer_in(const KernelContext& context, const QuantizedConvolution& origina
               pixel_steps(output),
               context.arena_floor,
               context.spare_arena,
-              context.tuning.goal,
+              context.tuning.is_short_of_ram,
+              context.precedent,
               is_dense_image(output)};
   PixelSteps& steps = layer.output_steps;
   layer.window = with_long_rows(layer.window, steps);

@@ -25,7 +25,8 @@ struct Layer : QuantizedConvolution {
   PixelSteps output_steps;
   int64_t arena_floor = 0;
   int64_t spare_arena = 0;
-  Goal goal = Goal::Balanced;
+  bool is_short_of_ram = false;
+  Precedent* precedent = nullptr;
   bool may_run_in_place = true;  // the output is dense, and no other step needs the input
 };
 

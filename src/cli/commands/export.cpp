@@ -16,6 +16,8 @@ Action define_export(Command& command) {
       .value_name("NAME");
   command.flag("--bundle", options->bundle, "Write a .bpte, with inputs and expected outputs");
   command.option("--build-root", options->build_root, "Where exports are kept for reuse").value_name("DIR");
+  command.option("--board", options->board, "For an Ethos-U: Vela plans with this board's SRAM").value_name("BOARD");
+  command.option("--max-ram", options->budget.ram, "The same, with this much RAM in all").value_name("SIZE");
   declare_exporting(command, options->exporting);
   return [options](const Invocation& invocation) {
     if (options->model.empty()) {

@@ -30,8 +30,10 @@ Action define_generate(Command& command) {
       .one_of({"plain", "zephyr", "cmsis", "arduino"});
   command
       .option("--section", options->sections,
-              "Put image, arena, state, npu-scratch, fast-scratch or self-test in a linker section")
+              "Put image, arena, arena2, arena3, state, npu-scratch, fast-scratch or self-test in a linker section")
       .value_name("PART=SECTION");
+  command.option("--max-ram", options->budget.ram, "Plan for at most this much arena, stack and static data")
+      .value_name("SIZE");
   declare_self_test(command, options->self_test);
   command.flag("--runner", *for_runner, "Write what the runner's CMake project needs").hidden();
   options->runner.sim.clear();

@@ -1,6 +1,6 @@
 #include "cli/flags/model.h"
 
-#include "passes/passes.h"
+#include "compile/compile.h"
 
 namespace ptekit {
 
@@ -18,13 +18,13 @@ void declare_compiling(Command& command, ModelOptions& options) {
   command.option("--input-shape", options.input_shapes, "Fixes dynamic shapes, as 1,8 or 1,8:1,4; one entry point each")
       .value_name("SHAPE");
   command.option("--io", options.io, "int8 drops the quantisation of inputs and outputs").one_of({"float", "int8"});
-  command.option("--optimize", options.optimize, "What to choose kernels for (default: balanced)").one_of(kGoalNames);
+  command.option("--optimize", options.optimize, "What to plan for (default: balanced)").one_of(kGoalNames);
   command.option("--select-ops", options.select_ops, "Link every kernel of these operators too").value_name("OP,...");
   command.flag("--zero-state", options.zero_state, "Start at zero the state for which the file has no initial value");
   command.flag("--dump-ir", options.dump_ir, "Print the graph to standard error after each pass");
   command.option("--disable-pass", options.disabled_passes, "Switch off a pass that only optimises")
       .value_name("NAME")
-      .one_of(optional_passes());
+      .one_of(switchable_passes());
 }
 
 void declare_model(Command& command, ModelOptions& options) {

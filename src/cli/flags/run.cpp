@@ -1,6 +1,7 @@
 #include "cli/flags/run.h"
 
 #include "cli/flags/model.h"
+#include "cli/flags/tensors.h"
 
 namespace ptekit {
 namespace {
@@ -27,12 +28,7 @@ void declare_time_budget(Command& command, BudgetOptions& options) {
 
 void declare_run(Command& command, RunOptions& options) {
   declare_model(command, options.model);
-  command
-      .option("--input", options.inputs, "A .npy, .npz, PNG, JPEG or raw .bin file, once for each input of each call")
-      .value_name("FILE");
-  command.option("--expect", options.expected, "The same for the expected outputs").value_name("FILE");
-  command.option("--mean", options.mean, "Taken from a picture's pixels, after scaling to 0..1").value_name("R,G,B");
-  command.option("--std", options.deviation, "They are then divided by this").value_name("R,G,B");
+  declare_tensors(command, options.tensors);
   command.option("--output", options.output, "Write the outputs here as .npy files").value_name("DIR");
   command.option("--clock", options.clock, "The core's, for milliseconds, such as 120MHz (default: the board's)")
       .value_name("FREQUENCY");
@@ -79,7 +75,8 @@ void declare_tolerance(Command& command, ToleranceRequest& options) {
 
 void declare_size_budget(Command& command, BudgetOptions& options) {
   command.option("--max-flash", options.flash, "Fail if code and model take more, such as 256K").value_name("SIZE");
-  command.option("--max-ram", options.ram, "Fail if arena, stack and static data take more").value_name("SIZE");
+  command.option("--max-ram", options.ram, "Plan for at most this much arena, stack and static data")
+      .value_name("SIZE");
 }
 
 }  // namespace ptekit

@@ -21,8 +21,16 @@ Target target_of_library(const GenerateOptions& options) {
 
 LibraryReport generate_model(const GenerateOptions& options, const Listener& listener) {
   const Target target = target_of_library(options);
+  const Budget budget = options.budget.parse();
+  ModelOptions model = options.model;
+  model.working_ram = working_ram_without_link(budget);
   PreparedModel workload =
-      options.model.prepare(target, options.runner.request(Purpose::Generate), options.runner.build_root, listener);
+      model.prepare(target, options.runner.request(Purpose::Generate), options.runner.build_root, listener);
+  if (const uint64_t used = working_bytes(workload.model) + kStackAllowance; budget.ram && used > *budget.ram) {
+    unsupported("{}: needs {} bytes of RAM, with {} set aside for the stack, and --max-ram is {}; {}",
+                printable(model.model), with_commas(used), with_commas(kStackAllowance), with_commas(*budget.ram),
+                workload.model.ram_advice);
+  }
   if (!options.model.board.empty()) {
     const BuildSettings settings = options.runner.settings(options.model, target);
     concerning(printable(options.model.model), [&] { choose_memories(workload.model, 0, settings); });
@@ -31,7 +39,7 @@ LibraryReport generate_model(const GenerateOptions& options, const Listener& lis
                          parse_sections(options.sections, workload.model)};
   SelfTest self_test;
   if (options.self_test.is_wanted()) {
-    self_test = concerning("the self-test", [&] { return options.self_test.make(options.model, target, workload); });
+    self_test = concerning("the self-test", [&] { return options.self_test.make(model, target, workload); });
     library.self_test = encode_cases(workload.model, self_test.calls, options.runner.tolerance);
   } else if (library.sections.contains("self-test")) {
     bad_input("--section self-test needs --self-test");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/generate/self_test.h"
+#include "driver/options/budget.h"
 #include "driver/options/runner.h"
 #include "firmware/library.h"
 
@@ -10,6 +11,7 @@ namespace ptekit {
 struct GenerateOptions {
   ModelOptions model;
   RunnerOptions runner;
+  BudgetOptions budget;
   std::string output;
   std::string name = "model";
   std::string format = "plain";

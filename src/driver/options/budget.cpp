@@ -23,6 +23,11 @@ std::optional<uint64_t> parse_nanoseconds(std::string_view text) {
 
 }  // namespace
 
+std::optional<int64_t> working_ram_without_link(const Budget& budget) {
+  if (!budget.ram) return std::nullopt;
+  return static_cast<int64_t>(std::min<uint64_t>(*budget.ram, UINT32_MAX)) - kStackAllowance;
+}
+
 Budget BudgetOptions::parse() const {
   constexpr std::string_view kSize = "a size such as 65536, 256K or 2MiB";
   constexpr std::string_view kCount = "a whole count such as 2500000 or 2.5M";

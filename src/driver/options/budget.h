@@ -17,4 +17,8 @@ struct BudgetOptions {
   Budget parse() const;
 };
 
+// What is set aside for the stack and the static data where no firmware is linked to measure them.
+inline constexpr int64_t kStackAllowance = 1024;
+std::optional<int64_t> working_ram_without_link(const Budget& budget);
+
 }  // namespace ptekit

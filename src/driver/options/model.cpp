@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "driver/options/npu_sram.h"
 #include "format/model_file.h"
 #include "target/board.h"
 
@@ -80,6 +81,9 @@ Workload ModelOptions::compile_program(const Program& program, const Target& cho
   options.features = chosen.features();
   const std::optional<Board> named = board.empty() ? std::nullopt : std::optional(load_board(board));
   options.tuning = tuning_for(optimize, named ? &*named : nullptr);
+  options.tuning.max_ram = working_ram;
+  options.tuning.compares_plans = compares_plans;
+  if (shows_intermediates) options.tuning.cascades = Cascades::WhereNeeded;
   options.selected_ops = selected_ops();
   options.int8_io = io == "int8";
   options.npu = exporting.npu;
@@ -92,11 +96,13 @@ Workload ModelOptions::compile_program(const Program& program, const Target& cho
 }
 
 std::optional<Exported> ModelOptions::export_for(const std::string& target_name, const Path& build_root,
-                                                 const WorkloadRequest& use, const Listener& listener) const {
+                                                 const WorkloadRequest& use, const Listener& listener,
+                                                 const CompiledModel* too_large) const {
   if (is_pytorch_model(model)) {
     // Always a bundle, so that one export serves every command.
     ExportRequest request = exporting.request(model, target_name, build_root, true);
     request.method = method;
+    request.npu_sram = sram_for_npu(board, working_ram, too_large);
     // Ranges from the example are right for a run that sees nothing else, and hands on no program.
     request.runs_only_its_cases = use.purpose == Purpose::Run && use.input_files.empty() && save_export.empty();
     return export_and_save(request, save_export, listener);
@@ -108,13 +114,18 @@ std::optional<Exported> ModelOptions::export_for(const std::string& target_name,
 
 PreparedModel ModelOptions::prepare(const Target& chosen, WorkloadRequest request, const Path& build_root,
                                     const Listener& listener) const {
-  const std::optional<Exported> exported =
-      export_for(chosen.npu.empty() ? chosen.name() : std::string(chosen.npu), build_root, request, listener);
-  Program program = exported ? load_model(exported->file, {data_files.begin(), data_files.end()}) : this->program();
-  const bool runs_cases = request.purpose == Purpose::Run && request.input_files.empty();
-  if (exported && !bundle && !runs_cases) program.test_suites.clear();
-  PreparedModel prepared{
-      concerning(printable(model), [&] { return compile_program(program, chosen, std::move(request)); }), exported};
+  const auto attempt = [&](const CompiledModel* too_large) {
+    const std::optional<Exported> exported = export_for(chosen.npu.empty() ? chosen.name() : std::string(chosen.npu),
+                                                        build_root, request, listener, too_large);
+    Program program = exported ? load_model(exported->file, {data_files.begin(), data_files.end()}) : this->program();
+    const bool runs_cases = request.purpose == Purpose::Run && request.input_files.empty();
+    if (exported && !bundle && !runs_cases) program.test_suites.clear();
+    return PreparedModel{concerning(printable(model), [&] { return compile_program(program, chosen, request); }),
+                         exported};
+  };
+  PreparedModel prepared = attempt(nullptr);
+  // Only now is it known how much of the SRAM the core needs for itself.
+  if (prepared.exported && should_export_again(board, working_ram, prepared.model)) prepared = attempt(&prepared.model);
   for (const Finding& finding : prepared.findings) listener.found(finding);
   return prepared;
 }

@@ -32,6 +32,11 @@ struct ModelOptions {
   bool no_delegate = false;
   std::string save_export;
 
+  // Set by commands, and not by flags.
+  std::optional<int64_t> working_ram;  // what --max-ram leaves beside the stack and the static data
+  bool shows_intermediates = false;
+  bool compares_plans = false;
+
   // Of a model that is exported already. It is read once, since it may be a pipe.
   const Program& program() const;
 
@@ -45,7 +50,7 @@ struct ModelOptions {
 
   // Exports the model if it comes from PyTorch; else refuses the options of an export.
   std::optional<Exported> export_for(const std::string& target_name, const Path& build_root, const WorkloadRequest& use,
-                                     const Listener& listener) const;
+                                     const Listener& listener, const CompiledModel* too_large = nullptr) const;
 
   // Exports the model if need be, then reads and compiles it. `request` brings the purpose and the tensor files.
   PreparedModel prepare(const Target& chosen, WorkloadRequest request, const Path& build_root,

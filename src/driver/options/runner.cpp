@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "driver/run/intermediate_files.h"
+#include "firmware/memory_map.h"
 #include "sim/fvp.h"
 #include "sim/host.h"
 #include "sim/qemu.h"
@@ -95,6 +96,29 @@ Firmware RunnerOptions::build(const Workload& workload, BuildSettings settings) 
   settings.npu = workload.model.npu;
   return build_firmware(workload.model, encode_cases(workload.model, workload.cases, tolerance), settings,
                         {build_root, build_dir, with_flash_files});
+}
+
+std::shared_ptr<const PreparedModel> RunnerOptions::prepare(ModelOptions model, const WorkloadRequest& request,
+                                                            const BuildSettings& settings,
+                                                            std::optional<uint64_t> max_ram,
+                                                            std::optional<Firmware>& firmware,
+                                                            const Listener& listener) const {
+  constexpr int kAttempts = 4;
+  const auto prepared = [&](const Listener& told) {
+    return std::make_shared<const PreparedModel>(model.prepare(settings.target, request, build_root, told));
+  };
+  model.shows_intermediates = debug.dump_folder.has_value();
+  if (!max_ram || firmware || settings.target.is_host()) return prepared(listener);
+  const auto limit = static_cast<int64_t>(std::min<uint64_t>(*max_ram, UINT32_MAX));
+  model.working_ram = limit;
+  for (int attempt = 1;; ++attempt) {
+    auto workload = prepared(attempt == 1 ? listener : Listener{[](const Exported&) {}, [](const Finding&) {}});
+    firmware = concerning(printable(model.model), [&] { return build(*workload, settings); });
+    const int64_t excess = static_cast<int64_t>(firmware->ram_bytes()) - limit;
+    const bool is_smallest = !workload->model.ram_advice.empty();
+    if (excess <= 0 || is_smallest || attempt > kAttempts) return workload;
+    model.working_ram = attempt < kAttempts ? static_cast<int64_t>(working_bytes(workload->model)) - excess : 0;
+  }
 }
 
 std::vector<CallResult> RunnerOptions::simulate(const Workload& workload, const BuildSettings& settings,

@@ -30,6 +30,11 @@ struct RunnerOptions {
 
   Firmware build(const Workload& workload, BuildSettings settings) const;
 
+  // Under a limit on RAM it builds `firmware` too, since the stack is known only then, and plans again if need be.
+  std::shared_ptr<const PreparedModel> prepare(ModelOptions model, const WorkloadRequest& request,
+                                               const BuildSettings& settings, std::optional<uint64_t> max_ram,
+                                               std::optional<Firmware>& firmware, const Listener& listener) const;
+
   // Makes the workload's calls on the simulator that `sim` names. Builds `firmware` if that needs one and it is absent.
   std::vector<CallResult> simulate(const Workload& workload, const BuildSettings& settings,
                                    std::optional<Firmware>& firmware, Seconds timeout) const;

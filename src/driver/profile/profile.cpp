@@ -65,6 +65,7 @@ ProfileReport profile_model(ProfileOptions options, const Listener& listener) {
   if (options.compare) earlier = read_profile_record(*options.compare);
 
   options.run.runner.trace = true;
+  options.run.model.compares_plans = true;
   ProfileReport report{.model = options.run.model.model, .run = perform_run(options.run, listener)};
   report.run.lists_steps = false;  // the profile does
   report.call = chosen_call(options.call, report.run.calls.size());

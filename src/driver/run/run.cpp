@@ -69,17 +69,6 @@ Seconds RunOptions::time_limit() const {
   return limit;
 }
 
-WorkloadRequest RunOptions::tensor_request() const {
-  WorkloadRequest request{.input_files = open_tensor_files(inputs),
-                          .expected_files = open_tensor_files(expected),
-                          .normalization = parse_normalization(mean, deviation)};
-  const bool has_picture = std::ranges::count(request.input_files, TensorFile::Kind::Picture, &TensorFile::kind) > 0;
-  if (!request.normalization.empty() && !has_picture) {
-    bad_input("--mean and --std apply to a PNG or JPEG, and no --input is one; normalise other tensors yourself");
-  }
-  return request;
-}
-
 void RunOptions::write_outputs(const std::vector<CheckedCall>& calls) const {
   if (output.empty()) return;
   FileSet files;
@@ -102,11 +91,11 @@ RunReport perform_run(const RunOptions& options, const Listener& listener) {
       firmware ? firmware->settings : options.runner.settings(options.model, options.model.choose_target());
   apply_clock(options.clock, settings.board);
   check_can_be_timed(options, budget, settings);
-  const auto workload = std::make_shared<const PreparedModel>(
-      options.model.prepare(settings.target, options.tensor_request(), options.runner.build_root, listener));
+  const auto workload =
+      options.runner.prepare(options.model, options.tensors.request(), settings, budget.ram, firmware, listener);
 
   std::vector<CallResult> results = concerning(printable(options.model.model), [&] {
-    if (firmware) check_same_memory_mode(*firmware, workload->model);
+    if (!options.elf.empty()) check_same_memory_mode(*firmware, workload->model);
     return options.runner.simulate(*workload, settings, firmware, timeout);
   });
   std::vector<BudgetCheck> budgets = check_budget(budget, workload->model, firmware, results, settings.board.clock);

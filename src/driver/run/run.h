@@ -3,6 +3,7 @@
 
 #include "driver/options/budget.h"
 #include "driver/options/runner.h"
+#include "driver/options/tensors.h"
 #include "driver/run/result.h"
 
 namespace ptekit {
@@ -11,19 +12,13 @@ struct RunOptions {
   ModelOptions model;
   RunnerOptions runner;
   BudgetOptions budget;
-  std::vector<std::string> inputs;
-  std::vector<std::string> expected;
-  std::string mean;
-  std::string deviation;
+  TensorOptions tensors;
   std::string output;
   std::string elf;
   std::optional<std::string> clock;
   std::optional<double> timeout;
 
   Seconds time_limit() const;
-
-  // Opens the files of --input and --expect.
-  WorkloadRequest tensor_request() const;
 
   // Into the folder of --output, if one is named.
   void write_outputs(const std::vector<CheckedCall>& calls) const;

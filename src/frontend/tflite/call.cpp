@@ -72,8 +72,8 @@ std::shared_ptr<ir::State> Frame::state_of(ValueId id) {
 }
 
 std::shared_ptr<ir::State> new_state(std::string name, const Tensor& like) {
-  constexpr int64_t kMaxStateBytes = int64_t{1} << 29;
-  if (like.type.bytes() > kMaxStateBytes) unsupported("its state of {} is over 512 MiB", to_string(like.type));
+  constexpr int64_t kMaxStateBytes = int64_t{1} << 28;
+  if (like.type.bytes() > kMaxStateBytes) unsupported("its state of {} is over 256 MiB", to_string(like.type));
   const std::optional<Quantization> stated = like.type.dtype == DType::Int8 ? stated_quantization(like) : std::nullopt;
   const auto bytes = std::make_shared<const Bytes>(like.type.bytes(), stated ? stated->zero_point : 0);
   return std::make_shared<ir::State>(ir::State{

@@ -15,13 +15,15 @@ std::string budget_text(const BudgetCheck& check) {
   const auto text = [&](uint64_t value) {
     return is_time ? milliseconds_text(in_milliseconds(value)) : with_commas(value);
   };
+  const std::string advice = check.advice.empty() ? "" : "; " + check.advice;
   const bool is_size = check.figure == "flash" || check.figure == "ram";
-  return fmt::format(
-      "{} {} of {}{}: {}", check.figure == "ram" ? "RAM" : check.figure, text(check.used), text(check.limit),
-      is_time   ? " ms"
-      : is_size ? " bytes"
-                : "",
-      check.passed() ? text(check.limit - check.used) + " to spare" : text(check.used - check.limit) + " over");
+  return fmt::format("{} {} of {}{}: {}", check.figure == "ram" ? "RAM" : check.figure, text(check.used),
+                     text(check.limit),
+                     is_time   ? " ms"
+                     : is_size ? " bytes"
+                               : "",
+                     check.passed() ? text(check.limit - check.used) + " to spare"
+                                    : text(check.used - check.limit) + " over" + advice);
 }
 
 Json budget_json(const BudgetCheck& check) {
@@ -31,7 +33,8 @@ Json budget_json(const BudgetCheck& check) {
   return {{"figure", check.figure},
           {"used", number(check.used)},
           {"limit", number(check.limit)},
-          {"passed", check.passed()}};
+          {"passed", check.passed()},
+          {"advice", check.advice.empty() ? Json() : Json(check.advice)}};
 }
 
 }  // namespace ptekit

@@ -57,7 +57,7 @@ std::vector<std::string> step_row(const CallProfile& profile, size_t index) {
                                     summary.op,
                                     summary.kernel,
                                     join(inputs, " "),
-                                    summary.outputs.empty() ? "" : to_string(summary.output_shape),
+                                    summary.output_dtype ? to_string(summary.output_shape) : "",
                                     step.runs == 0 ? "not run" : ""};
   add_cost_cells(cells, step.macs_done(), step.cost, profile);
   add_source_cells(cells, step.op);
@@ -141,7 +141,7 @@ void add_steps(Json& json, const CallProfile& profile) {
              {"source", step.op != nullptr ? source_json(step.op->source) : Json()},
              {"input_shapes", summary.input_shapes},
              {"output_shape", summary.output_shape},
-             {"output_dtype", summary.outputs.empty() ? Json() : Json(name_of(summary.outputs[0].dtype))},
+             {"output_dtype", summary.output_dtype ? Json(name_of(*summary.output_dtype)) : Json()},
              {"constant_bytes", summary.constant_bytes},
              {"macs", summary.macs},
              {"runs", step.runs}};

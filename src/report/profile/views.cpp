@@ -1,6 +1,7 @@
 #include "report/profile/views.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "report/parts/time.h"
@@ -17,10 +18,21 @@ Json arena_json(const CompiledModel& model, const CompiledEntry& entry) {
                 {"first_step", block.first_step},
                 {"last_step", block.last_step}};
   });
-  return {{"bytes", model.region_bytes[PTEKIT_ARENA]},
+  const Json cascades = json_list(entry.cascades, [](const CascadeSummary& cascade) {
+    return Json{{"first_step", cascade.first_step}, {"last_step", cascade.last_step}};
+  });
+  const Json plans = json_list(model.plans, [](const PlanSummary& plan) {
+    return Json{{"bytes", plan.arena_bytes},
+                {"cycles", std::llround(plan.cycles)},
+                {"cascades", plan.cascades},
+                {"chosen", plan.is_chosen}};
+  });
+  return {{"bytes", model.arena_bytes()},
           {"state_bytes", model.region_bytes[PTEKIT_STATE]},
           {"in_use", bytes_in_use(entry.arena, entry.steps.size())},
-          {"blocks", blocks}};
+          {"blocks", blocks},
+          {"cascades", cascades},
+          {"plans", plans}};
 }
 
 std::string call_table(const ProfileReport& report, const Style& style) {

@@ -12,7 +12,7 @@ namespace {
 template <class Layer>
 Operand emit_whole(Builder& builder, const Layer& layer) {
   Operand output = builder.temporary(layer.output_type());
-  emit_rows(builder, layer, output, all_rows(output));
+  emit_cheapest(builder, layer, context_for(builder, output));
   return output;
 }
 
@@ -24,7 +24,7 @@ Operand emit_with_weights(Builder& builder, QuantizedConvolution layer) {
   Operand output = builder.temporary(layer.output_type());
   int64_t first = 0;
   for (const QuantizedConvolution& slice : in_slices(layer)) {
-    emit_rows(builder, Layer{slice}, sliced(output, 1, first, slice.output_channels()), all_rows(output));
+    emit_cheapest(builder, Layer{slice}, context_for(builder, sliced(output, 1, first, slice.output_channels())));
     first += slice.output_channels();
   }
   pack_int4_tables(builder, first_step);

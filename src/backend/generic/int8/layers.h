@@ -1,6 +1,5 @@
 // The heavy quantised layers, free of any operator's argument list. Emitting one chooses a kernel for the processor,
-// packs the weights for it, and returns the output. backend/chooser.h can also emit some rows, into a given
-// destination.
+// packs the weights for it, and returns the output. backend/chooser.h can also emit one into a given destination.
 #pragma once
 
 #include "backend/window.h"

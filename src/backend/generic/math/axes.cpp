@@ -43,7 +43,7 @@ Operand split_axis(const Operand& x, size_t axis, int64_t parts) {
 
 void expect_walkable(const Operand& x) {
   if (x.bytes() <= device::Address::kMaxOffset) return;
-  unsupported("it visits every element of a {} view; the limit is 512 MiB", to_string(x.shape));
+  unsupported("it visits every element of a {} view; the limit is 256 MiB", to_string(x.shape));
 }
 
 }  // namespace ptekit

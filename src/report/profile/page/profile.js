@@ -201,7 +201,7 @@ function spanOf({ name, first_step: first, last_step: last }) {
 }
 
 function arenaSection() {
-  const { bytes, blocks, in_use: inUse, state_bytes: state } = report.arena;
+  const { bytes, blocks, cascades, in_use: inUse, state_bytes: state } = report.arena;
   const elsewhere = [
     state > 0 && `State takes ${bytesText(state)} more.`,
     report.npu && `The NPU's scratch, of ${bytesText(report.npu.scratch)}, holds the tensors that it reads and writes.`,
@@ -220,6 +220,8 @@ function arenaSection() {
       return [stepTitle(steps[step]), `${bytesText(inUse[step])} in use`, ...blocks.filter(isHere).map(blockText)];
     },
     paint({ pen, colour, x, y, box, stepWidth }) {
+      pen.globalAlpha = 0.1;
+      for (const cascade of cascades) box(cascade.first_step, cascade.last_step + 1, 0, bytes, "--text", 0);
       pen.globalAlpha = 0.8;
       for (const block of blocks.filter((each) => each.last_step >= charts.first && each.first_step < charts.end)) {
         box(...spanOf(block), block.offset, block.offset + block.bytes, colourOf(block.name), stepWidth > 6 ? 2 : 0);
@@ -241,9 +243,31 @@ function arenaSection() {
   const about = note(
     "Each box is a tensor at its offset, in the colour of the operator that writes it, for as long as it lives.",
     `The line is the bytes in use: at most ${commas(peak)} of ${commas(bytes)}, in step ${inUse.indexOf(peak)}.`,
+    cascades.length > 0 && "Shaded steps are a cascade: they run many times, on a few rows each, through line buffers.",
     ...elsewhere,
   );
   return section("Arena over time", charts.resetButton(), about, chart);
+}
+
+function planSection() {
+  const { plans } = report.arena;
+  if (plans.length < 2) return null;
+  const [mostBytes, mostCycles] = [greatest(plans, (plan) => plan.bytes), greatest(plans, (plan) => plan.cycles)];
+  const barColumn = (valueOf, most) => ({
+    title: "",
+    value: valueOf,
+    show: (plan) => bar(valueOf(plan) / most, plan.chosen ? "--c0" : "--other"),
+  });
+  const columns = [
+    countColumn("Arena bytes", (plan) => plan.bytes),
+    barColumn((plan) => plan.bytes, mostBytes),
+    countColumn("Cycles", (plan) => plan.cycles),
+    barColumn((plan) => plan.cycles, mostCycles),
+    countColumn("Cascades", (plan) => plan.cascades),
+    { title: "", value: (plan) => (plan.chosen ? "this plan" : "") },
+  ];
+  const about = note("Other plans for this model; --max-ram chooses among them. The cycles are the planner's rougher estimate.");
+  return section("RAM against cycles", null, about, table(columns, plans).node);
 }
 
 // `parts` are [colour, name, bytes].
@@ -262,7 +286,7 @@ function stackedBar(title, detail, capacity, allParts) {
 
 function memorySection() {
   const { flash, ram, regions = [], memories = [] } = report;
-  const colours = { image: "--c0", arena: "--c2", npu_scratch: "--c3", fast_scratch: "--c4" };
+  const colours = { image: "--c0", arena: "--c2", arena2: "--c2", arena3: "--c2", npu_scratch: "--c3", fast_scratch: "--c4" };
   const [scratch, fastScratch] = [report.npu?.scratch ?? 0, report.npu?.fast_scratch ?? 0];
   const needs = [
     stackedBar("Flash", bytesText(flash.code + flash.model), flash.code + flash.model, [
@@ -443,6 +467,7 @@ const parts = [
   hasSteps && timeSection(),
   npuSection(),
   hasSteps && arenaSection(),
+  planSection(),
   memorySection(),
   hasSteps && groupSection(),
   stepSection(),

@@ -1,5 +1,4 @@
-// A layer that is emitted a few rows at a time, into part of a larger tensor, gives the bits of the whole layer and
-// leaves the rest of that tensor alone.
+// A layer that is emitted into part of a larger tensor gives the same bits, and leaves the rest of that tensor alone.
 #include <gtest/gtest.h>
 
 #include "backend/layer_cases.h"
@@ -25,17 +24,6 @@ Embedding draw_embedding(Random& random, DType dtype, const Shape& shape) {
   return embedding;
 }
 
-// Last first, so that a kernel that wrote past its rows would spoil finished ones.
-std::vector<RowRange> draw_ranges(Random& random, int64_t rows) {
-  std::vector<RowRange> ranges;
-  while (rows > 0) {
-    const int64_t count = std::min(rows, random.pick({int64_t{1}, random.between(1, 4), rows}));
-    rows -= count;
-    ranges.push_back({rows, count});
-  }
-  return ranges;
-}
-
 Operand view_of(const TensorType& type) { return {0, 0, type.dtype, type.shape, type.strides()}; }
 
 // The offset of each byte of an image, channels last.
@@ -53,59 +41,56 @@ std::vector<int64_t> offsets_of(const Operand& image) {
   return offsets;
 }
 
-// Three entry points: the whole layer, all of it in ranges, and one range alone.
-struct RangeTrial {
+// Three entry points: the layer on its own, within an input, and within a new tensor.
+struct DestinationTrial {
   size_t first_entry = 0;
   Embedding embedding;
   Bytes background;
-  RowRange lone_range;
 };
 
 template <class Layer>
-RangeTrial add_range_trial(LayerModel& model, Random& random, const LayerCase<Layer>& drawn) {
+DestinationTrial add_destination_trial(LayerModel& model, Random& random, const LayerCase<Layer>& drawn) {
   const TensorType type{drawn.layer.output_type().dtype, drawn.layer.output_type().shape, channels_last_order()};
   const Embedding embedding = draw_embedding(random, type.dtype, type.shape);
   const Array background = random.bytes(embedding.type);
-  const std::vector<RowRange> ranges = draw_ranges(random, type.shape[2]);
-  const auto emit = [&](const std::vector<RowRange>& some, const Operand& output) {
+  const auto emit = [&](const Operand& output) {
     const Layer layer = drawn.placed_in(model);
     Builder builder = model.builder();
-    for (const RowRange rows : some) emit_rows(builder, layer, rows_of(output, rows), rows);
+    emit_cheapest(builder, layer, context_for(builder, output));
   };
 
   const size_t first_entry = model.begin_entry();
   const Operand whole = model.builder().temporary(type);
-  emit({all_rows(whole)}, whole);
+  emit(whole);
   model.output(whole);
 
   model.begin_entry();
   const Operand larger = model.input(background);
-  emit(ranges, embedding.part_of(larger));
+  emit(embedding.part_of(larger));
   model.output(larger);
 
   // Here the input dies as the destination is born, so the two may overlap.
   model.begin_entry();
-  const RowRange lone_range = ranges[random.between(0, std::ssize(ranges) - 1)];
   Builder builder = model.builder();
   const Operand fresh = embedding.part_of(builder.temporary(embedding.type));
-  emit({lone_range}, fresh);
-  model.output(copied(builder, rows_of(fresh, lone_range), channels_last_order()));
-  return {first_entry, embedding, background.data, lone_range};
+  emit(fresh);
+  model.output(copied(builder, fresh, channels_last_order()));
+  return {first_entry, embedding, background.data};
 }
 
-class RowRanges : public ::testing::TestWithParam<std::string> {};
+class Destinations : public ::testing::TestWithParam<std::string> {};
 
-TEST_P(RowRanges, GiveTheBitsOfTheWholeLayer) {
+TEST_P(Destinations, MayBePartOfALargerTensor) {
   LayerModel model(GetParam());
   Random random(layer_seed());
-  std::vector<RangeTrial> trials;
+  std::vector<DestinationTrial> trials;
   for_each_kind([&](auto draw) {
     const int count = std::is_same_v<decltype(draw), decltype(&draw_convolution)> ? 60 : 15;
-    for (int i = 0; i < count; ++i) trials.push_back(add_range_trial(model, random, draw(random)));
+    for (int i = 0; i < count; ++i) trials.push_back(add_destination_trial(model, random, draw(random)));
   });
 
   const std::vector<CallResult> results = model.run(false);
-  for (const RangeTrial& trial : trials) {
+  for (const DestinationTrial& trial : trials) {
     const auto result = [&](size_t entry) { return results.at(trial.first_entry + entry).outputs.at(0); };
     const auto name = [&](size_t entry) {
       const ScheduledEntry& planned = model.schedule().entries[trial.first_entry + entry];
@@ -117,14 +102,11 @@ TEST_P(RowRanges, GiveTheBitsOfTheWholeLayer) {
     auto next = whole.data.begin();
     for (const int64_t at : offsets_of(trial.embedding.part_of(view_of(trial.embedding.type)))) embedded[at] = *next++;
     EXPECT_TRUE(result(1).data == embedded) << name(1);
-
-    Bytes rows;
-    for (const int64_t at : offsets_of(rows_of(view_of(whole.type), trial.lone_range))) rows.push_back(whole.data[at]);
-    EXPECT_TRUE(result(2).data == rows) << name(2);
+    EXPECT_TRUE(result(2).data == whole.data) << name(2);
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, RowRanges, ::testing::Values("host", "cortex-m0plus", "cortex-m4", "cortex-m55"),
+INSTANTIATE_TEST_SUITE_P(On, Destinations, ::testing::Values("host", "cortex-m0plus", "cortex-m4", "cortex-m55"),
                          [](const auto& target) { return test_name_of(target.param); });
 
 }  // namespace
