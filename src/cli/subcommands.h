@@ -9,6 +9,8 @@ std::vector<Subcommand> all_subcommands();
 
 Action define_profile(Command& command);
 Action define_run(Command& command);
+Action define_evaluate(Command& command);
+Action define_simulate(Command& command);
 Action define_build(Command& command);
 Action define_generate(Command& command);
 Action define_audit(Command& command);
