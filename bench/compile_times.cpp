@@ -1,11 +1,13 @@
 // Times the compiler alone, from a Program to its image, on programs of growing length. The time for each operator
-// should stay about the same. Each time is the least of several runs, in processor time.
+// should stay about the same. It also times the planning of a deep network's memory. Each time is the least of several
+// runs, in processor time.
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
 
 #include "base/error.h"
 #include "compile/compile.h"
+#include "ir/build.h"
 #include "support/program_builder.h"
 #include "target/target.h"
 
@@ -42,11 +44,39 @@ Program residual_chain(size_t operators) {
   return builder.program();
 }
 
-double milliseconds_to_compile(const Program& program) {
+// Inverted residual blocks of four layers on a 32x32 image, each of which could be in a cascade.
+void add_deep_network(ir::Graph& graph, int32_t layers) {
+  const TensorType image{DType::Int8, {1, 8, 32, 32}, channels_last_order()};
+  graph.inputs = graph.outputs = {{image}};
+  int32_t count = 0;
+  const auto layer = [&](const ir::Value& x, int64_t channels, int64_t kernel) {
+    graph.set_origin("convolution", count++);
+    const TensorType filters = contiguous_type(DType::Int8, {channels, kernel > 1 ? 1 : x.shape[1], kernel, kernel});
+    Bytes weights(filters.bytes());
+    for (size_t i = 0; i < weights.size(); ++i) weights[i] = i * 37 + count;
+    const ir::WindowAxis axis = ir::sliding_axis({32, kernel, 1, 1, kernel / 2, kernel / 2});
+    const ir::QuantizedProduct product{0, 0, std::vector<ir::Rescale>(channels, {1 << 30, -7})};
+    return graph.add(ir::Convolution{{axis, axis}, kernel > 1 ? channels : 1, false, product},
+                     {x, constant(graph, filters, weights)});
+  };
+  ir::Value x = graph.add(ir::Input{0, image.dtype, image.shape});
+  while (count < layers) {
+    const int64_t wide = 24 + 8 * (count / 4 % 5);
+    const ir::Value branch = layer(layer(layer(x, wide, 1), wide, 3), 8, 1);
+    graph.set_origin("add", count++);
+    x = graph.add(
+        ir::QuantizedMap{
+            ir::Function::Add, {0, {1 << 30, 0}}, {0, {(1 << 30) + 1'000'000 * count, -1}}, {1 << 30, -19}},
+        {x, branch});
+  }
+  graph.add_node(ir::Yield{}, {x});
+}
+
+double milliseconds_of(const std::function<void()>& work) {
   double least = 1e9;
   for (int run = 0; run < 3; ++run) {
     const std::clock_t start = std::clock();
-    compile(program, {.features = parse_target("cortex-m55").features()});
+    work();
     least = std::min(least, 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   }
   return least;
@@ -56,10 +86,25 @@ double milliseconds_to_compile(const Program& program) {
 }  // namespace ptekit
 
 int main() try {
+  using namespace ptekit;
   for (const size_t operators : {1'000, 10'000, 100'000}) {
-    const double time = ptekit::milliseconds_to_compile(ptekit::residual_chain(operators));
+    const Program program = residual_chain(operators);
+    const double time = milliseconds_of([&] { compile(program, {.features = parse_target("cortex-m55").features()}); });
     fmt::print("compile, {:>6} operators: {:8.1f} ms, {:5.1f} us each\n", operators, time,
                1e3 * time / static_cast<double>(operators));
+  }
+  const std::pair<const char*, Tuning> tunings[] = {
+      {"by default", {}}, {"for a budget", {.max_ram = 24 << 10}}, {"for RAM", {Goal::Ram}}};
+  for (const auto& [name, tuning] : tunings) {
+    for (const char* core : {"cortex-m4", "cortex-m55"}) {
+      uint64_t arena = 0;
+      const double time = milliseconds_of([&, &tuning = tuning] {
+        ir::Graph graph("forward");
+        add_deep_network(graph, 1000);
+        arena = compile(graph, {parse_target(core).features(), tuning}).arena_bytes();
+      });
+      fmt::print("plan 1,000 layers {} on {}: {:.0f} ms, for an arena of {} bytes\n", name, core, time, arena);
+    }
   }
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

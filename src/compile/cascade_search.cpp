@@ -60,7 +60,7 @@ void CascadeSearch::find_stages(const std::vector<EmittedLayer>& layers) {
     for (const Reference& reference : step.references) {
       if (reference.writes) writers[reference.buffer].insert(step.layer);
     }
-    if (step.layer < 0) continue;
+    if (step.layer < 0 || machine_.tuning.cascades == Cascades::Never) continue;
     Plain& own = plain.try_emplace(step.layer, Plain{index}).first->second;
     own = {own.first_step, index, std::max(own.peak, needs_.during_step[index]), own.cycles + step.cycles};
   }
@@ -126,7 +126,7 @@ CascadeSearch::Option CascadeSearch::option_of(const Timetable& timetable, int64
     const Stage& stage = stages_[index];
     const StageCost& cost = cost_of(index, entry.band_rows);
     const int64_t bytes =
-        cost.spare_bytes + (entry.buffer_rows == 0 ? stage.result.bytes() : entry.buffer_rows * stage.row_bytes());
+        cost.spare_bytes + (entry.buffer_rows == 0 ? stage.result_bytes : entry.buffer_rows * stage.row_bytes());
     transient -= dying[index - first];
     if (entry.is_transient) {
       transient += bytes;
@@ -153,7 +153,7 @@ int64_t CascadeSearch::shared_bytes(const Timetable& timetable) const {
   int64_t input_bytes = 0;
   for (size_t index = timetable.first(); index <= last; ++index) {
     const Stage& stage = stages_[index];
-    if (timetable[index].buffer_rows == 0 && stage.result.bytes() > stages_[output].result.bytes()) output = index;
+    if (timetable[index].buffer_rows == 0 && stage.result_bytes > stages_[output].result_bytes) output = index;
     for (const Operand& operand : stage.inputs) {
       const Buffer& buffer = schedule_.buffers[operand.buffer];
       if (buffer.kind != BufferKind::Temporary || buffer.bytes <= input_bytes) continue;
@@ -167,7 +167,7 @@ int64_t CascadeSearch::shared_bytes(const Timetable& timetable) const {
     }
   }
   if (input_bytes == 0) return 0;
-  return std::clamp<int64_t>(stages_[output].result.bytes() - timetable.lead(output, input), 0, input_bytes);
+  return std::clamp<int64_t>(stages_[output].result_bytes - timetable.lead(output, input), 0, input_bytes);
 }
 
 CascadeSearch::Choice CascadeSearch::choose(int64_t peak) const {

@@ -117,11 +117,9 @@ SharedPlan Drafter::plain(const ArenaSpace& space) {
 }
 
 const std::list<CascadeSearch>& Drafter::searches() {
-  static const std::vector<EmittedLayer> no_layers;
   for (size_t i = searches_.size(); i < graphs_.size(); ++i) {
     Schedule& schedule = plain()->schedule;
-    searches_.emplace_back(schedule, schedule.entries[i], tuning_.cascades == Cascades::Never ? no_layers : layers_[i],
-                           Machine{features_, tuning_});
+    searches_.emplace_back(schedule, schedule.entries[i], layers_[i], Machine{features_, tuning_});
   }
   return searches_;
 }

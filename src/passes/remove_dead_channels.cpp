@@ -6,6 +6,7 @@
 
 #include "ir/build.h"
 #include "ir/fixed_point.h"
+#include "ir/interval.h"
 #include "passes/passes.h"
 
 namespace ptekit {
@@ -34,11 +35,7 @@ std::optional<std::vector<T>> stored_elements(const ir::Value& value) {
   return elements;
 }
 
-struct Interval {
-  int64_t low = INT8_MIN;
-  int64_t high = INT8_MAX;
-};
-
+using ir::Interval;
 using Channels = std::vector<Interval>;
 
 struct Filters {
@@ -81,15 +78,11 @@ Channels outputs_of(const Filters& filters, const Channels& inputs) {
   const ir::QuantizedProduct& product = *filters.op.quantized;
   Channels read;
   for (const Interval values : inputs) read.push_back(as_read_by(filters.op, values));
-  Channels outputs(filters.shape[0]);
+  Channels outputs(filters.shape[0], Interval::of_bits(8));
   for (int64_t output = 0; output < filters.shape[0]; ++output) {
     Interval sum{filters.biases[output], filters.biases[output]};
     for (int64_t input = 0; input < filters.shape[1]; ++input) {
-      const auto [low, high] = read[filters.op.groups == 1 ? input : output];
-      for (const int8_t weight : filters.of(output, input)) {
-        sum.low += weight * (weight < 0 ? high : low);
-        sum.high += weight * (weight < 0 ? low : high);
-      }
+      sum = sum.plus_products(filters.of(output, input), read[filters.op.groups == 1 ? input : output]);
     }
     // Only then is a larger sum never a smaller output.
     const ir::Rescale scale = product.scales[output];
@@ -116,7 +109,8 @@ class PrunedLayer {
   // Returns whether it changed the graph.
   bool prune() {
     const ir::Value result = node_.result();
-    if (!follow(result, result, std::nullopt, outputs_of(filters_, Channels(filters_.shape[1])))) return false;
+    if (!follow(result, result, std::nullopt, outputs_of(filters_, Channels(filters_.shape[1], Interval::of_bits(8)))))
+      return false;
     const int64_t channels = result.shape[1];
     std::vector<bool> keeps(channels);
     for (int64_t channel = 0; channel < channels; ++channel) keeps[channel] = is_needed(channel);

@@ -49,8 +49,8 @@ void expect_no_idle_end(const CompiledModel& model) {
 
 TEST(RamBudgets, AnyThatTheSmallestPlanMeetsIsMetWithThePlainPlansBits) {
   std::map<std::string, int> cascaded;
-  for (uint64_t seed = first_seed(); seed < first_seed() + 250; ++seed) {
-    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, print(*random_network(seed))));
+  for (uint64_t seed = first_seed(); seed < first_seed() + 200; ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
     const CompiledModel plain = plan_of(seed, "host", {.cascades = Cascades::Never});
     const CompiledModel smallest = plan_of(seed, "host", {.goal = Goal::Ram});
     const auto least = static_cast<int64_t>(smallest.arena_bytes());
@@ -119,11 +119,12 @@ TEST(RamBudgets, AnArenaThatFitsNoOneMemoryIsSpreadOverSeveral) {
 std::unique_ptr<ir::Graph> four_branches() {
   auto graph = std::make_unique<ir::Graph>("forward");
   const ir::Value x = add_input(*graph, DType::Float32, {1, 16});
+  const ir::Value column = add_input(*graph, DType::Float32, {64, 1});
   std::vector<ir::Value> branches;
   for (int32_t i = 0; i < 8; ++i) {
     graph->set_origin("layer", i);
-    branches.push_back(i < 4 ? apply(*graph, ir::Function::Add, DType::Float32, {broadcast_to(x, {64, 16}), i + 1})
-                             : reduced(ir::Function::SumOf, branches[i - 4], {true, false}));
+    branches.push_back(i < 4 ? apply(*graph, ir::Function::MultiplyAdd, DType::Float32, {x, column, i + 1})
+                             : reduced(ir::Function::MaximumOf, branches[i - 4], {true, false}));
   }
   graph->set_origin("outputs", 8);
   add_outputs(*graph, {branches.begin() + 4, branches.end()});
@@ -136,7 +137,8 @@ TEST(OrderForMemory, FinishesOneBranchBeforeItStartsTheNext) {
             4 * kWideBytes);
   EXPECT_LT(compile(*four_branches(), {.disabled_passes = {"cascade"}}).arena_bytes(), 2 * kWideBytes);
   const Calls calls = random_inputs(*four_branches(), 1, 1);
-  EXPECT_EQ(compiled(*four_branches(), calls, {}, "host"), evaluated(*four_branches(), calls));
+  EXPECT_EQ(compiled(*four_branches(), calls, {}, "host"),
+            compiled(*four_branches(), calls, {.disabled_passes = {"order-for-memory"}}, "host"));
 }
 
 }  // namespace

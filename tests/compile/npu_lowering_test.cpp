@@ -29,7 +29,7 @@ VelaTensor row_at(int32_t offset) { return {{1, 1, 1, 1, 1, 32}, 1, offset, 1}; 
 TEST(NpuLowering, ADelegateAloneNeedsNoCopyAndNoArena) {
   const CompiledModel model = compile(npu_chain({{}}), {});
   EXPECT_EQ(model.entries[0].steps.size(), 1);
-  EXPECT_THAT(model.region_bytes, ::testing::ElementsAre(0, 0, 64, 0));
+  EXPECT_THAT(model.region_bytes, ::testing::ElementsAre(0, 0, 64, 0, 0, 0));
   const device::DelegateParams job = npu_jobs_of(model).at(0);
   EXPECT_EQ(job.commands.offset() % 16, 0);
   EXPECT_EQ(job.regions[PTEKIT_JOB_WEIGHTS].offset() % 16, 0);

@@ -16,7 +16,7 @@ TEST(HeliumKernels, RandomLayersReachEach) {
     for (const Kernel& kernel : compile(layers(1), options).kernels) used.insert(kernel.name);
   }
   for (const std::string name :
-       {"conv", "depthwise", "linear", "matmul", "pool<true>", "pool<false>", "binary<helium::AffineAdd>",
+       {"conv", "depthwise", "linear", "matmul", "pool<true>", "pool<false>", "binary<AffineAdd>",
         "binary<Addition<int8_t>>", "binary<QuantizedMultiply<int8_t>>", "quantize", "dequantize"}) {
     EXPECT_TRUE(used.contains("helium::" + name)) << name;
   }

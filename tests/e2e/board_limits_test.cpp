@@ -46,7 +46,7 @@ TEST_F(BoardLimits, TheArenaKeepsToOneSideOfTheBusEdge) {
   const Words kinetis = with_flash("cortex-m4", "ram = { address = 0x1ffff000, size = '20K' }");
   EXPECT_EQ(address_in(build(ds_cnn_, kinetis), ".arena"), 0x20000000U);
   EXPECT_EQ(report_of(Words{"run"} + checked_ds_cnn() + kinetis + in_shared_root())["status"], "pass");
-  const Words halves = with_flash("cortex-m4", "ram = { address = 0x1fffe000, size = '16K' }");
+  const Words halves = with_flash("cortex-m4", "ram = { address = 0x1ffff400, size = '6K' }");
   EXPECT_THAT(build(ds_cnn_, halves, 3).dump(), HasSubstr("nothing can lie across 0x20000000"));
 }
 
@@ -123,7 +123,7 @@ TEST_F(BoardLimits, AnImageThatMustLieInSramIsFlashedAndCopied) {
 
 TEST_F(BoardLimits, CheckAgreesWithTheBuildToTheByte) {
   const auto sized = [&](uint64_t flash, uint64_t ram) {
-    return Words{ds_cnn_, "--optimize=size"} +  // whose plan is the same on any board
+    return Words{ds_cnn_, "--optimize=size", "--disable-pass=cascade"} +  // whose plan is the same on any board
            board("cortex-m4",
                  fmt::format("flash = {{ address = 0, size = {} }}\nram = {{ address = 0x20000000, size = {} }}", flash,
                              ram));

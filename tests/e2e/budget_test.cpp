@@ -17,7 +17,8 @@ TEST(Budgets, HoldToTheByteAndTheCycle) {
       {"instructions", costliest("instructions")}};
   for (const auto& [figure, used] : figures) {
     EXPECT_EQ(report_of(run + Words{"--max-" + figure, std::to_string(used)})["status"], "pass");
-    const Json over = report_of(run + Words{"--max-" + figure, std::to_string(used - 1)}, 1);
+    Json over = report_of(run + Words{"--max-" + figure, std::to_string(used - 1)}, 1);
+    EXPECT_EQ(over["budgets"][0].erase("advice"), figure == "ram" ? 1U : 0U);
     EXPECT_EQ(over["status"], "fail");
     EXPECT_EQ(over["budgets"][0], (Json{{"figure", figure}, {"used", used}, {"limit", used - 1}, {"passed", false}}));
   }

@@ -23,7 +23,7 @@ TEST(Optimize, EachGoalGivesTheSameBitsAndWinsOnItsOwnFigure) {
     EXPECT_LT(flash_of(ds_cnn_for("size", where)), flash_of(balanced)) << target;
     EXPECT_LT(ram["ram"]["total"], balanced["ram"]["total"]) << target;
     EXPECT_LT(speed["cycles"].get<double>(), 1.02 * balanced["cycles"].get<double>()) << target;
-    EXPECT_LE(speed["ram"]["arena"].get<double>(), 2.4 * ram["ram"]["arena"].get<double>()) << target;
+    EXPECT_LE(speed["ram"]["arena"].get<double>(), 2 * balanced["ram"]["arena"].get<double>()) << target;
   }
 }
 

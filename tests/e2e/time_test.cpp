@@ -11,8 +11,9 @@ class Time : public NpuModels {
     return folder_.path() / "board.toml";
   }
 
+  // The smallest kernels are the same behind any flash.
   Json with_flash(const std::string& keys, const std::string& core = "cortex-m4") const {
-    return report_of(run_ + Words{"--target=cortex-m4", "--board",
+    return report_of(run_ + Words{"--target=cortex-m4", "--optimize=size", "--board",
                                   board(fmt::format(R"(core = "{}"
 clock = 80MHz
 [memory]
@@ -46,8 +47,7 @@ TEST_F(Time, ABoardGivesTheCoreTheClockAndTheWaitStates) {
   const Json fast = with_flash("");
   EXPECT_DOUBLE_EQ(fast["milliseconds"], fast["cycles"].get<double>() / 80'000);
   const Json bare = with_flash(", wait_states = 3, line = 8");
-  EXPECT_NEAR(bare["cycles"].get<uint64_t>() - waits(bare), fast["cycles"].get<double>(),
-              0.1 * fast["cycles"].get<double>());
+  EXPECT_EQ(bare["cycles"].get<uint64_t>() - waits(bare), fast["cycles"]);
   EXPECT_GT(waits(bare), fast["instructions"].get<uint64_t>() / 2);
 
   // With room for everything, each line that is used waits once.

@@ -64,10 +64,26 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     .endif
     .endm
 
+    .macro ptekit_load_second offset    @ with the third's short load or without, what follows starts at a word
+    .if %c[pixels] == 3
+    ldr    r5, [r0, #\offset]
+    .else
+    ldr.w  r5, [r0, #\offset]
+    .endif
+    .endm
+
+    .macro ptekit_requantize_tile is_signed, offset, first, second, third
+    .if %c[pixels] == 3
+    ptekit_requantize \offset, \is_signed, \first, \second, \third
+    .else
+    ptekit_requantize \offset, \is_signed, \first, \second
+    .endif
+    .endm
+
     .macro ptekit_load opens=0
     .if \opens || !%c[interleaves]
     ldr    r4, [r0, #12]
-    ldr    r5, [r0, #16]
+    ptekit_load_second 16
     ldr    r3, [r1, #4]
     .endif
     ptekit_third ldr r6, [r0, #20]
@@ -107,7 +123,7 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     ptekit_third smlad r11, r2, r6, r11
     uxtb16 r3, r3
     uxtb16 r2, r2
-    ldr    r5, [r0, #28]
+    ptekit_load_second 28
     ptekit_third ldr r6, [r0, #32]
     ldr    r4, [r0, #24]!
     smlad  r12, r3, r5, r12
@@ -164,15 +180,15 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     .if %c[pixels] == 2
     ldr.w  r6, [r0, #20]
     .endif
-    .irp sum, r8, r10, r11
-    add    \sum, r2, \sum, asr #7
-    .endr
-    .irp sum, r7, r12, lr
-    add    \sum, r3, \sum, asr #7
-    .endr
+    add    r8, r2, r8, asr #7
+    add    r10, r2, r10, asr #7
+    ptekit_third add r11, r2, r11, asr #7
+    add    r7, r3, r7, asr #7
+    add    r12, r3, r12, asr #7
+    ptekit_third add lr, r3, lr, asr #7
     bne.w  10f
-    ptekit_requantize 0, 0, r8, r10, r11
-    ptekit_requantize 8, 0, r7, r12, lr
+    ptekit_requantize_tile 0, 0, r8, r10, r11
+    ptekit_requantize_tile 0, 8, r7, r12, lr
 6:  ldr    r2, [r0, #24]            @ output
     ldr    r3, [r0, #28]            @ pixel_step
     ldr    r4, [r0, #32]            @ scale_step
@@ -180,7 +196,7 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     add    r6, r4
     cmp    r2, r5
     add.w  r4, r2, r3
-    add.w  r5, r2, r3, lsl #1
+    ptekit_third add.w r5, r2, r3, lsl #1
     strb   r8, [r2]
     strb   r10, [r4]
     ptekit_third strb r11, [r5]
@@ -197,16 +213,16 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
 8:  cmp.w  r3, #1
     ldr.w  r8, [r0]
     ldr.w  r10, [r0, #4]
-    ldr.w  r11, [r0, #8]
+    ptekit_third ldr.w r11, [r0, #8]
     ptekit_load 1
     ptekit_multiply r8, r10, r11, 1
     blo.w  2b
     beq.w  4b
     bgt.w  3b
     b.w    5b
-10: ptekit_requantize 0, 1, r8, r10, r11
+10: ptekit_requantize_tile 1, 0, r8, r10, r11
     ldr.w  r5, [r0, #16]
-    ptekit_requantize 8, 1, r7, r12, lr
+    ptekit_requantize_tile 1, 8, r7, r12, lr
     b      6b
 11: bne    12f
     ptekit_store_second
@@ -221,6 +237,8 @@ PTEKIT_ASSEMBLY const int8_t* multiply_tiles(const int8_t* /*tile*/, const int8_
     .purgem ptekit_requantize
     .purgem ptekit_multiply
     .purgem ptekit_load
+    .purgem ptekit_requantize_tile
+    .purgem ptekit_load_second
     .purgem ptekit_third
   )"
       :

@@ -3,24 +3,13 @@
 #pragma once
 
 #include "kernels/helium/quads.h"
+#include "kernels/scalar/affine_add.h"
 #include "kernels/scalar/quantized_binary.h"
 
 namespace ptekit::device::helium {
 
-// clamp((a * first_factor + b * second_factor + offset) >> shift), where the host has tried all 65,536 pairs of a and
-// b.
-struct AffineAdd {
-  using Element = int8_t;
-
-  int32_t first_factor;
-  int32_t second_factor;
-  int32_t offset;
-  int32_t shift;
-  int32_t min;
-  int32_t max;
-};
-
 constexpr int32_t kRepeatedBytes = 128;
+constexpr int32_t kAffineOverread = 4;  // of each input
 
 #ifdef __ARM_FEATURE_MVE
 
@@ -32,28 +21,32 @@ struct BinaryRow {
   int32_t count;
 };
 
-// 2.25 instructions and 3 cycles an element.
+// 2.25 instructions and 2 cycles an element: each round begins the next, so that no two neighbours need the same unit.
 PTEKIT_NOINLINE void combine_row(BinaryRow row, const AffineAdd& add) {
   register int32_t count asm("lr") = row.count;
   asm volatile(
       R"(
-      vdup.32     q2, %[first_factor]
+      vdup.32     q2, %[second_factor]
       vdup.32     q3, %[min]
       vdup.32     q4, %[max]
+      vdup.32     q5, %[left_shift]
       dlstp.32    lr, lr
-  1:  vldrb.s32   q0, [%[first]], #4
-      vmlas.s32   q0, q2, %[offset]
       vldrb.s32   q1, [%[second]], #4
-      vmla.s32    q0, q1, %[second_factor]
-      vshl.s32    q0, %[left_shift]
-      vmax.s32    q0, q0, q3
-      vmin.s32    q0, q0, q4
-      vstrb.32    q0, [%[output]], #4
+      vmlas.s32   q1, q2, %[offset]
+      vldrb.s32   q0, [%[first]], #4
+  1:  vmla.s32    q1, q0, %[first_factor]
+      vldrb.s32   q0, [%[first]], #4
+      vshl.s32    q6, q1, q5
+      vldrb.s32   q1, [%[second]], #4
+      vmax.s32    q6, q6, q3
+      vmlas.s32   q1, q2, %[offset]
+      vmin.s32    q6, q6, q4
+      vstrb.32    q6, [%[output]], #4
       letp        lr, 1b)"
       : [output] "+&l"(row.output), [first] "+&l"(row.first), [second] "+&l"(row.second), "+&r"(count)
       : [first_factor] "r"(add.first_factor), [second_factor] "r"(add.second_factor), [offset] "r"(add.offset),
         [left_shift] "r"(-add.shift), [min] "r"(add.min), [max] "r"(add.max)
-      : "memory", "q0", "q1", "q2", "q3", "q4");
+      : "memory", "q0", "q1", "q2", "q3", "q4", "q5", "q6");
 }
 
 // 4.75 instructions and 7.25 cycles an element.
@@ -184,7 +177,7 @@ ptekit_status repeating_binary(const QuantizedBinaryParams<Operation>& params, M
                    memory.at<uint8_t>(params.second)};
   const int32_t count = params.loops.row.count;
   const bool first_repeats = params.loops.row.steps[1] == 0;
-  alignas(4) uint8_t repeated[kRepeatedBytes];
+  alignas(4) uint8_t repeated[kRepeatedBytes + kAffineOverread];
   Rows<3> rows(params.loops, memory);
   do {
     uint8_t* next = repeated;

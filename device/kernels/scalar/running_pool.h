@@ -1,15 +1,15 @@
 // A pooling or a sum over all the pixels of an image that comes a band at a time. Sums wrap at 32 bits.
 #pragma once
 
-#include "kernels/scalar/change_scale.h"
 #include "kernels/scalar/pool.h"
+#include "kernels/scalar/sum.h"
 
 namespace ptekit::device {
 
 struct RunningPoolParams {
   Address output;  // which only the last band writes
-  Address input;   // [pixels, channels]
-  Address totals;  // int32_t, for each channel
+  Address input;   // [pixels, channels], and up to 7 bytes that are read in vain
+  Address totals;  // int32_t, for the channels rounded up to 8
   int32_t pixels;
   int32_t channels;
   int32_t is_first;
@@ -24,18 +24,24 @@ namespace scalar {
 template <class Element>
 ptekit_status running_pool(const RunningPoolParams& params, Memory memory) {
   const int32_t channels = params.channels;
-  const int32_t count = params.pixels * channels;
+  const auto step = static_cast<int32_t>(channels * sizeof(Element));
   const auto* const input = memory.at<const Element>(params.input);
   auto* const totals = memory.at<int32_t>(params.totals);
   auto* const output = memory.at<Element>(params.output);
-  for (int32_t channel = 0; channel < channels; ++channel) {
-    int32_t total = params.is_first == 0 ? totals[channel] : params.is_maximum != 0 ? INT32_MIN : 0;
-    if (params.is_maximum != 0) {
-      for (int32_t at = channel; at < count; at += channels) total = max<int32_t>(total, input[at]);
-    } else {
-      for (int32_t at = channel; at < count; at += channels) total = wrapping_add(total, input[at]);
+  for (int32_t channel = 0; channel < channels && params.is_first != 0; ++channel) {
+    keep_opaque(channel);
+    totals[channel] = params.is_maximum != 0 ? INT32_MIN : 0;
+  }
+  if (params.is_maximum == 0 && may_load_words(step)) {
+    for (int32_t done = 0; done < params.pixels; done += kBytesPerHalfSum) {
+      add_columns(totals, bytes_after(input, done * step), channels, min(params.pixels - done, kBytesPerHalfSum), step);
     }
-    totals[channel] = total;
+  } else {
+    for (int32_t at = 0, channel = 0; at < params.pixels * channels; ++at) {
+      const int32_t total = totals[channel];
+      totals[channel] = params.is_maximum != 0 ? max<int32_t>(total, input[at]) : wrapping_add(total, input[at]);
+      if (++channel == channels) channel = 0;
+    }
   }
   if (params.is_last == 0) return PTEKIT_OK;
   if (params.divisor == 0) {

@@ -242,7 +242,7 @@ Operand emit_running_pool(Builder& builder, const Stage& stage, RowRange band, c
   StepDraft step(params);
   step.write(params.output, output);
   step.write(params.totals, totals);
-  step.read(params.input, dense(builder, input, order));
+  step.read(params.input, dense(builder, input, order), {.overread = 7});
   builder.emit(running_pool_kernel(input.dtype), step);
   return output;
 }
@@ -271,7 +271,7 @@ std::optional<Stage> stage_of(const Builder& builder, const EmittedLayer& layer)
   if (layer.result.offset != 0 || layer.result.elements() == 0 || !layer.result.is_dense(layer.result.order())) {
     return std::nullopt;
   }
-  Stage stage{layer};
+  Stage stage{layer, layer.result.bytes()};
   stage.input_axes.resize(layer.inputs.size());
   stage.links.resize(layer.inputs.size());
   return follow_operation(builder, stage) && reads_forwards(stage) ? std::optional(std::move(stage)) : std::nullopt;
@@ -301,7 +301,7 @@ void link_stages(std::span<Stage> stages) {
 }
 
 int64_t totals_bytes(const Stage& stage) {
-  return stage.reduces ? int64_t{sizeof(int32_t)} * stage.result.elements() : 0;
+  return stage.reduces ? int64_t{sizeof(int32_t)} * round_up(stage.result.elements(), 8) : 0;
 }
 
 Kernel running_pool_kernel(DType dtype) {

@@ -35,6 +35,7 @@ struct Stage : EmittedLayer {
     int64_t first_row = 0;
   };
 
+  int64_t result_bytes = 0;
   size_t axis = 0;                                // of the result, or of the input where the stage reduces
   std::vector<std::optional<size_t>> input_axes;  // none for an input that each band reads whole
   std::vector<Source> sources;                    // for each row; their firsts rise, and so do their ends
@@ -47,7 +48,7 @@ struct Stage : EmittedLayer {
   int64_t row_time = 0;                    // from one row to the next, in a unit that linked stages share
 
   int64_t rows() const { return std::ssize(sources); }
-  int64_t row_bytes() const { return result.bytes() / rows(); }
+  int64_t row_bytes() const { return result_bytes / rows(); }
   RowRange rows_read(RowRange band) const { return {sources[band.first].rows.first, sources[band.end - 1].rows.end}; }
 
   // Of a band that is to have about so many.

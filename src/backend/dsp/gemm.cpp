@@ -20,10 +20,10 @@ bool has_short_sums(const QuantizedConvolution& layer) {
   for (int64_t group = 0; group < layer.groups && depth > kAlwaysShort; ++group) {
     const std::vector<int8_t> weights = patch_weights(layer, group);
     for (int64_t first = 0; first < std::ssize(weights); first += depth) {
-      SumBounds sums;
+      ir::Interval sums;
       for (int64_t place = 0; place < depth; ++place) {
         const int64_t offset = place % 2 == 0 ? kEvenInputOffset : 0;
-        sums.add(weights[first + place], INT8_MIN - offset, INT8_MAX - offset);
+        sums = sums.plus_products({&weights[first + place], 1}, ir::Interval::of_bits(8).plus(-offset));
       }
       if (!sums.fits_bits(24)) return false;
     }
@@ -62,7 +62,7 @@ struct TiledProduct {
   static constexpr Rate kStagedByte{"byte of filters that dsp::conv stages", 1.3};
 
   static constexpr double kDualIssueShare = 0.75;  // of that, beside kernels that gain less from two slots
-  static constexpr double kPairSaving = 0.22;      // of a tile
+  static constexpr double kPairSaving = 0.27;      // of a tile
 
   static int64_t words_of(const QuantizedConvolution& layer) { return divide_up(layer.filter_size(), 4); }
 

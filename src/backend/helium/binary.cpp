@@ -1,7 +1,4 @@
 // Arithmetic on pairs of elements, for kernels/helium/binary.h.
-//
-// An addition rounds up to six times, but has only 65,536 pairs of inputs. Most often one multiplication per input and
-// one shift give the same result for all of them, and the host can find out by trying.
 #include "kernels/helium/binary.h"
 
 #include <algorithm>
@@ -13,53 +10,6 @@
 
 namespace ptekit::helium {
 namespace {
-
-using device::QuantizedAdd;
-using device::helium::AffineAdd;
-
-// `affine` with an offset that makes it equal the addition for every pair, if there is one.
-std::optional<AffineAdd> with_exact_offset(AffineAdd affine, const Int8Addition& layer) {
-  const int64_t largest_product = 128 * (std::abs(int64_t{affine.first_factor}) + std::abs(affine.second_factor));
-  int64_t lowest = INT32_MIN + largest_product;
-  int64_t highest = INT32_MAX - largest_product;
-  const int64_t unit = int64_t{1} << affine.shift;
-  for (int64_t a = INT8_MIN; a <= INT8_MAX && lowest <= highest; ++a) {
-    for (int64_t b = INT8_MIN; b <= INT8_MAX; ++b) {
-      const int64_t result = layer.result(static_cast<int32_t>(a), static_cast<int32_t>(b));
-      const int64_t offset = result * unit - a * affine.first_factor - b * affine.second_factor;
-      if (result > affine.min) lowest = std::max(lowest, offset);
-      if (result < affine.max) highest = std::min(highest, offset + unit - 1);
-    }
-  }
-  if (lowest > highest) return std::nullopt;
-  affine.offset = narrow(lowest);
-  return affine;
-}
-
-std::optional<AffineAdd> as_affine(const Int8Addition& layer) {
-  const QuantizedAdd& add = layer.add;
-  const double common = std::ldexp(real_value_of(add.scale), QuantizedAdd::kFractionBits);
-  const double first = real_value_of(add.first.scale) * common;
-  const double second = real_value_of(add.second.scale) * (add.subtracts != 0 ? -common : common);
-  const double middle = add.range.zero_point - first * add.first.zero_point - second * add.second.zero_point;
-  const double largest = std::abs(middle) + 128 * (std::abs(first) + std::abs(second)) + 2;
-  const int shift = 30 - std::ilogb(largest);
-  if (shift < 0) return std::nullopt;
-  // Each factor is rounded to the nearest first, and then the other way.
-  const auto roundings = [&](double factor) {
-    const double exact = std::ldexp(factor, shift);
-    const auto nearest = static_cast<int32_t>(std::lround(exact));
-    return std::array{nearest, nearest < exact ? nearest + 1 : nearest - 1};
-  };
-  for (const int32_t first_factor : roundings(first)) {
-    for (const int32_t second_factor : roundings(second)) {
-      const auto affine =
-          with_exact_offset({first_factor, second_factor, 0, shift, add.range.min, add.range.max}, layer);
-      if (affine) return affine;
-    }
-  }
-  return std::nullopt;
-}
 
 enum class RowKind { Adjacent, Repeating, Other };
 
@@ -92,20 +42,19 @@ struct VectorAdd {
   static constexpr Rate kStep{"step of helium::binary", 69};
   static constexpr Rate kRun{"run of helium::binary's innermost loop", 70};
   static constexpr Rate kPiece{"piece of such a run, where an input repeats", 81};
-  static constexpr Rate kOctet = kAffine ? Rate{"eight outputs of an affine addition", 21.8}
+  static constexpr Rate kOctet = kAffine ? Rate{"eight outputs of an affine addition", 16.2}
                                          : Rate{"eight outputs of an addition with the full rounding", 62};
 
   static auto operation_of(const Int8Addition& layer) {
     if constexpr (kAffine) {
-      return as_affine(layer);
+      return as_affine(layer.add);
     } else {
       return with_right_shifts(layer.add);
     }
   }
 
   static std::vector<Kernel> kernels(const Features&) {
-    return kAffine ? binary_kernels_of("helium::AffineAdd", DType::Int8)
-                   : binary_kernels_of(ir::Function::Add, DType::Int8);
+    return kAffine ? binary_kernels_of("AffineAdd", DType::Int8) : binary_kernels_of(ir::Function::Add, DType::Int8);
   }
 
   static RowKind kind_of(const Int8Addition& layer, const KernelContext& context) {
@@ -130,7 +79,8 @@ struct VectorAdd {
 
   static void emit(Builder& builder, const Int8Addition& layer, const KernelContext& context) {
     const Kernel kernel = kernels(context.features).at(static_cast<size_t>(kind_of(layer, context)));
-    layer.emit_loops(builder, kernel, operation_of(layer).value(), context.output);
+    layer.emit_loops(builder, kernel, operation_of(layer).value(), context.output,
+                     kAffine ? device::helium::kAffineOverread : 0);
   }
 };
 

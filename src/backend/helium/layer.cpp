@@ -105,7 +105,7 @@ device::helium::OutputStage output_stage(const Layer& layer) {
   bool has_short_shifts = true;
   for (int64_t channel = 0; channel < layer.output_channels(); ++channel) {
     const device::Rescale scale = layer.scales[channel];
-    const SumBounds sums = sum_bounds(layer, channel);
+    const ir::Interval sums = sum_bounds(layer, channel);
     const int64_t largest = std::min<int64_t>(std::max(-sums.low, sums.high), INT32_MAX);
     if (!is_right_shift(scale) || range.max < range.zero_point ||
         std::abs(device::rescale(narrow(largest), scale)) > kLargestResult) {

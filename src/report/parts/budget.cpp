@@ -30,11 +30,12 @@ Json budget_json(const BudgetCheck& check) {
   const auto number = [&](uint64_t value) {
     return check.figure == "latency" ? Json(in_milliseconds(value)) : Json(value);
   };
-  return {{"figure", check.figure},
-          {"used", number(check.used)},
-          {"limit", number(check.limit)},
-          {"passed", check.passed()},
-          {"advice", check.advice.empty() ? Json() : Json(check.advice)}};
+  Json json = {{"figure", check.figure},
+               {"used", number(check.used)},
+               {"limit", number(check.limit)},
+               {"passed", check.passed()}};
+  if (!check.advice.empty()) json["advice"] = check.advice;
+  return json;
 }
 
 }  // namespace ptekit

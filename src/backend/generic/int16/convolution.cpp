@@ -116,7 +116,7 @@ class Plan {
     for (int64_t channel = 0; channel < channels_; ++channel) {
       for (int64_t place = 0; place < size; place += depth_) {
         const auto part = std::span(weights_).subspan(channel * size + place, std::min(depth_, size - place));
-        if (!SumRange(part).fits_word()) return false;
+        if (!sum_bounds(part).fits_bits(32)) return false;
       }
     }
     return true;

@@ -26,22 +26,16 @@ device::WideScale wide_scale(const QuantizedConvolution& layer, int64_t channel)
 
 }  // namespace
 
-SumRange::SumRange(std::span<const int8_t> weights) {
-  for (const int8_t weight : weights) {
-    low += int64_t{weight} * (weight < 0 ? INT16_MAX : INT16_MIN);
-    high += int64_t{weight} * (weight < 0 ? INT16_MIN : INT16_MAX);
-  }
-}
-
 std::optional<std::vector<device::OctetScales>> octet_scales(const QuantizedConvolution& layer, int64_t first,
                                                              int64_t count) {
   if (layer.range.zero_point != 0) return std::nullopt;
   std::vector<device::OctetScales> octets(divide_up(count, device::kOctet));
   for (int64_t i = 0; i < count; ++i) {
-    const SumRange sums(std::span(layer.weights).subspan((first + i) * layer.filter_size(), layer.filter_size()));
+    const ir::Interval sums =
+        sum_bounds(std::span(layer.weights).subspan((first + i) * layer.filter_size(), layer.filter_size()));
     const device::WideScale scale = wide_scale(layer, first + i);
     const int64_t bias = layer.wide_bias[first + i];
-    if (!sums.fits_word(bias) || scale.multiplier < 0 || scale.shift <= kDroppedBits) return std::nullopt;
+    if (!sums.fits_bits(32, bias) || scale.multiplier < 0 || scale.shift <= kDroppedBits) return std::nullopt;
     device::OctetScales& octet = octets[i / device::kOctet];
     octet.bias[i % device::kOctet] = narrow(bias);
     octet.multiplier[i % device::kOctet] = narrow<int16_t>(scale.multiplier);
@@ -63,7 +57,7 @@ void simplify_constant_channels(QuantizedConvolution& layer) {
   constexpr device::Rescale kEighth{1 << 30, 1 - kEighthBits};
   for (int64_t channel = 0; channel < layer.output_channels(); ++channel) {
     const auto filter = std::span(layer.weights).subspan(channel * layer.filter_size(), layer.filter_size());
-    const SumRange sums(filter);
+    const ir::Interval sums = sum_bounds(filter);
     const device::WideScale scale = wide_scale(layer, channel);
     const int64_t output = scale.output(sums.low, layer.range.min, layer.range.max);
     if (output != scale.output(sums.high, layer.range.min, layer.range.max)) continue;

@@ -5,19 +5,15 @@
 #include <span>
 
 #include "backend/generic/int8/layers.h"
+#include "ir/interval.h"
 #include "kernels/int16_scales.h"
 
 namespace ptekit::int16 {
 
 // The least and the greatest sum that any inputs give with these weights.
-struct SumRange {
-  int64_t low = 0;
-  int64_t high = 0;
-
-  explicit SumRange(std::span<const int8_t> weights);
-
-  bool fits_word(int64_t bias = 0) const { return bias >= INT32_MIN - low && bias <= INT32_MAX - high; }
-};
+inline ir::Interval sum_bounds(std::span<const int8_t> weights) {
+  return ir::Interval().plus_products(weights, ir::Interval::of_bits(16));
+}
 
 // For `count` channels from `first` on. Nothing if the sums or the scale of one of them are not of the usual kind.
 std::optional<std::vector<device::OctetScales>> octet_scales(const QuantizedConvolution& layer, int64_t first,

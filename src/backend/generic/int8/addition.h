@@ -1,10 +1,9 @@
 // An int8 addition as a layer, for the tables of kernels.
 #pragma once
 
-#include <memory>
-
 #include "backend/loops.h"
 #include "kernels/scalar/add.h"
+#include "kernels/scalar/affine_add.h"
 
 namespace ptekit {
 
@@ -17,6 +16,10 @@ template <class Integer>
 device::scalar::EstimatedAdd<Integer> with_estimate(const device::Addition<Integer>& add) {
   return {weighted_sum_of(add).value_or(device::scalar::AddEstimate<Integer>{}), add};
 }
+
+// An addition rounds up to six times, but has only 65,536 pairs of inputs. Most often one multiplication per input and
+// one shift give the same result for all of them, and the host can find out by trying.
+std::optional<device::AffineAdd> as_affine(const device::QuantizedAdd& add);
 
 class Int8Addition {
  public:
@@ -31,26 +34,23 @@ class Int8Addition {
 
   TensorType output_type() const { return {DType::Int8, first.shape, order_}; }
 
-  // What `add` gives. Several rows prove a shortcut on all 65,536 pairs, so they are worked out once.
-  int32_t result(int32_t a, int32_t b) const { return (*results_)[(a - INT8_MIN) * 256 + b - INT8_MIN]; }
-
   std::vector<LoopAxis> loops(const Operand& output) const { return loop_axes({output, first, second}); }
 
   // For the kernels that take QuantizedBinaryParams.
   template <class Operation>
-  void emit_loops(Builder& builder, const Kernel& kernel, const Operation& operation, const Operand& output) const {
+  void emit_loops(Builder& builder, const Kernel& kernel, const Operation& operation, const Operand& output,
+                  int64_t overread = 0) const {
     device::QuantizedBinaryParams<Operation> params{.operation = operation};
     StepDraft step(params);
     step.write(params.output, output);
-    step.read(params.first, first, elementwise_rules(first, output));
-    step.read(params.second, second, elementwise_rules(second, output));
+    step.read(params.first, first, {elementwise_rules(first, output).lead, overread});
+    step.read(params.second, second, {elementwise_rules(second, output).lead, overread});
     set_loops(builder, step, params.loops, loops(output));
     builder.emit(kernel, step);
   }
 
  private:
   DimOrder order_;
-  std::shared_ptr<const std::vector<int8_t>> results_;
 };
 
 }  // namespace ptekit

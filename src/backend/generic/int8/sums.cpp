@@ -5,13 +5,11 @@
 
 namespace ptekit {
 
-SumBounds sum_bounds(const QuantizedConvolution& layer, int64_t channel) {
-  const int64_t depth = layer.filter_size();
-  SumBounds sums{layer.bias[channel], layer.bias[channel]};
-  for (const int8_t weight : std::span(layer.weights).subspan(channel * depth, depth)) {
-    sums.add(weight, INT8_MIN - layer.input_zero_point, INT8_MAX - layer.input_zero_point);
-  }
-  return sums;
+ir::Interval sum_bounds(const QuantizedConvolution& layer, int64_t channel) {
+  const auto filter = std::span(layer.weights).subspan(channel * layer.filter_size(), layer.filter_size());
+  return ir::Interval()
+      .plus_products(filter, ir::Interval::of_bits(8).plus(-layer.input_zero_point))
+      .plus(layer.bias[channel]);
 }
 
 void simplify_constant_outputs(QuantizedConvolution& layer) {
@@ -21,7 +19,7 @@ void simplify_constant_outputs(QuantizedConvolution& layer) {
     // Others are left alone, since they may share their scale.
     device::Rescale& scale = layer.scales[channel];
     if (scale.multiplier < 0 || (scale.multiplier != 0 && scale.shift >= kLeastUsualShift)) continue;
-    const SumBounds sums = sum_bounds(layer, channel);
+    const ir::Interval sums = sum_bounds(layer, channel);
     if (!sums.fits_bits(32)) continue;
     const int8_t output = device::requantize(narrow(sums.low), scale, layer.range);
     if (output != device::requantize(narrow(sums.high), scale, layer.range)) continue;
