@@ -123,17 +123,18 @@ Step& Builder::add_step(const StepDraft& draft, const Kernel* kernel) {
   // A rough guess, which the kernels that have an estimate replace.
   constexpr double kStepCycles = 120;
   const int64_t work = draft.macs + element_count(draft.output_shape_.value_or(Shape{}));
-  return steps_.emplace_back(Step{.kernel = kernel,
-                                  .params = {draft.params_.begin(), draft.params_.end()},
-                                  .references = draft.references_,
-                                  .summary = {.kernel = kernel != nullptr ? kernel->name : "jump",
-                                              .op = op_,
-                                              .instruction = instruction_,
-                                              .output_shape = draft.output_shape_.value_or(Shape{}),
-                                              .macs = draft.macs,
-                                              .input_shapes = std::move(input_shapes)},
-                                  .outputs = draft.outputs_,
-                                  .cycles = kStepCycles + (features().mve ? 1.5 : 5) * static_cast<double>(work)});
+  return steps_.emplace_back(
+      Step{.kernel = kernel,
+           .params = {draft.params_.begin(), draft.params_.end()},
+           .references = draft.references_,
+           .summary = {.kernel = kernel != nullptr ? kernel->name : "jump",
+                       .op = op_,
+                       .instruction = instruction_,
+                       .output_shape = draft.output_shape_.value_or(Shape{}),
+                       .macs = draft.macs,
+                       .input_shapes = std::move(input_shapes)},
+           .outputs = draft.outputs_,
+           .cycles = kStepCycles + draft.cycles.value_or((features().mve ? 1.5 : 5) * static_cast<double>(work))});
 }
 
 void Builder::emit(const Kernel& kernel, const StepDraft& draft) {

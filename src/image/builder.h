@@ -42,6 +42,7 @@ class StepDraft {
   void show_inputs(std::vector<Operand> inputs) { inputs_ = std::move(inputs); }
 
   int64_t macs = 0;
+  std::optional<double> cycles;  // an estimate, where the size of the output says too little
 
  private:
   friend class Builder;

@@ -11,7 +11,8 @@ namespace ptekit {
 namespace {
 
 constexpr int64_t kMostRows = 1 << 20;
-constexpr int64_t kLeastBandPixels = 4;                     // with fewer, a convolution loads each weight for each use
+constexpr int64_t kLeastBandPixels = 3;                     // with fewer, a convolution loads each weight for each use
+constexpr int64_t kLeastBandBytes = 16;                     // with fewer, any kernel spends its time on being called
 constexpr int64_t kFirstRowTime = int64_t{64} * 9 * 5 * 7;  // which the usual upsamplings divide
 
 template <class... Operations>
@@ -274,7 +275,13 @@ std::optional<Stage> stage_of(const Builder& builder, const EmittedLayer& layer)
   Stage stage{layer, layer.result.bytes()};
   stage.input_axes.resize(layer.inputs.size());
   stage.links.resize(layer.inputs.size());
-  return follow_operation(builder, stage) && reads_forwards(stage) ? std::optional(std::move(stage)) : std::nullopt;
+  if (!follow_operation(builder, stage) || !reads_forwards(stage)) return std::nullopt;
+  int64_t row_bytes = stage.row_bytes();
+  for (size_t i = 0; i < stage.inputs.size(); ++i) {
+    if (stage.input_axes[i]) row_bytes = std::max(row_bytes, stage.input_band(i, {0, 1}).bytes());
+  }
+  stage.least_rows = std::max(stage.least_rows, divide_up(kLeastBandBytes, row_bytes));
+  return stage;
 }
 
 // The latest producer sets a stage's pace. One of another pace gets no link, and so can be in no cascade with it.

@@ -77,6 +77,9 @@ Operand emit_node(Builder& builder, const ir::Resample& op, const Operands& in) 
   set_lines(builder, step, params.lines, output, x, axis);
   step.read(params.spans, builder.table(packed));
   step.read(params.weights, builder.table(weights));
+  constexpr int64_t kLineCycles = 30;
+  constexpr int64_t kWeightCycles = 23;
+  step.cycles = without_axis(output, axis).elements() * (kLineCycles + kWeightCycles * std::ssize(weights));
   builder.emit(resampling_kernels().front(), step);
   return output;
 }
