@@ -2,14 +2,11 @@
 //
 // Between jobs the NPU may be powered off, and forgets everything. So each job resets it, sets up its ports, says where
 // the commands and the regions lie, and starts it. The NPU raises its interrupt when it stops, for whatever reason.
-#include "ethosu/processor.h"
+#include "ethosu/job.h"
 #include "ethosu/registers.h"
-#include "ptekit_npu.h"
-#include "runtime/image.h"
+#include "ethosu/status_text.h"
 
 namespace ptekit::device::ethosu {
-
-enum Phase : uint32_t { kIdle, kWorking, kStopped };
 
 constexpr uint32_t kMostResetPolls = 100'000;
 
@@ -21,10 +18,16 @@ inline void write(const ptekit_npu* npu, uint32_t offset, uint32_t value) {
   Processor::write_register(npu->config->registers, offset, value);
 }
 
-inline bool has_flag(const ptekit_npu* npu, uint32_t flag) { return (npu->config->flags & flag) != 0; }
 inline bool has_timeout(const ptekit_npu* npu) { return npu->config->now != nullptr && npu->config->timeout != 0; }
 
-inline void allow_power_off(const ptekit_npu* npu) { write(npu, kCommand, kAllowClockOff | kAllowPowerOff); }
+// Every write to kCommand sets these bits anew.
+inline uint32_t power_while_idle(const ptekit_npu* npu) {
+  return has_flag(npu, PTEKIT_NPU_STAY_POWERED) ? 0 : kAllowClockOff | kAllowPowerOff;
+}
+
+inline void call_hook(const ptekit_npu* npu, void (*hook)(void*)) {
+  if (hook != nullptr) hook(npu->config->context);
+}
 
 // Until a reset is over, the NPU ignores writes, and every register but its status reads as 0.
 inline bool wait_for_reset(const ptekit_npu* npu) {
@@ -34,13 +37,25 @@ inline bool wait_for_reset(const ptekit_npu* npu) {
   return true;
 }
 
+inline uint32_t protection_of(const ptekit_npu* npu) {
+  return (has_flag(npu, PTEKIT_NPU_UNPRIVILEGED) ? 0 : uint32_t{kPrivileged}) |
+         (has_flag(npu, PTEKIT_NPU_NON_SECURE) ? uint32_t{kNonSecure} : 0);
+}
+
+inline bool has_its_protection(const ptekit_npu* npu) {
+  return (read(npu, kProtection) & (kPrivileged | kNonSecure)) == protection_of(npu);
+}
+
 inline ptekit_status reset(const ptekit_npu* npu) {
-  const uint32_t protection = (has_flag(npu, PTEKIT_NPU_UNPRIVILEGED) ? 0 : uint32_t{kPrivileged}) |
-                              (has_flag(npu, PTEKIT_NPU_NON_SECURE) ? uint32_t{kNonSecure} : 0);
   if (!wait_for_reset(npu)) return PTEKIT_NPU_NOT_RESET;  // it may only just have been powered
-  write(npu, kReset, protection);
-  if (!wait_for_reset(npu)) return PTEKIT_NPU_NOT_RESET;
-  return (read(npu, kProtection) & (kPrivileged | kNonSecure)) == protection ? PTEKIT_OK : PTEKIT_NPU_NOT_RESET;
+  write(npu, kReset, protection_of(npu));
+  return wait_for_reset(npu) && has_its_protection(npu) ? PTEKIT_OK : PTEKIT_NPU_NOT_RESET;
+}
+
+// Even an NPU that is to stay powered may have lost its supply while the chip slept.
+inline bool needs_reset(const ptekit_npu* npu) {
+  return !has_flag(npu, PTEKIT_NPU_STAY_POWERED) || (read(npu, kStatus) & (kRunning | kResetting | kAnyError)) != 0 ||
+         !has_its_protection(npu);
 }
 
 // As many transactions at once as the port can have, and on the U85 bursts of 256 bytes.
@@ -82,8 +97,7 @@ inline ptekit_status locate(const ptekit_npu* npu, const ptekit_memory& memory, 
   if (memory.size == 0) return PTEKIT_OK;
   if (config.remap != nullptr) config.remap(config.context, memory.data, &place);
 
-  const bool shares_cache_line = is_written && !has_flag(npu, PTEKIT_NPU_COHERENT) && address % kCacheLineBytes != 0;
-  if (place.address % PTEKIT_ALIGNMENT != 0 || shares_cache_line) return PTEKIT_MISALIGNED;
+  if (place.address % PTEKIT_ALIGNMENT != 0 || (is_written && shares_cache_line(npu, memory))) return PTEKIT_MISALIGNED;
   const Product product = product_of(npu->config_word);
   const auto high_word = static_cast<uint32_t>((place.address + memory.size - 1) >> 32);
   const bool is_read_only = product == Product::U55 && place.port == PTEKIT_NPU_EXTERNAL_PORT;
@@ -96,16 +110,10 @@ inline void write_address(const ptekit_npu* npu, uint32_t offset, uint64_t addre
   if (product_of(npu->config_word) != Product::U55) write(npu, offset + 4, static_cast<uint32_t>(address >> 32));
 }
 
-inline void flush(const ptekit_npu* npu, const ptekit_memory& memory) {
-  if (memory.size == 0 || has_flag(npu, PTEKIT_NPU_COHERENT)) return;
-  if (npu->config->flush != nullptr) return npu->config->flush(npu->config->context, memory.data, memory.size);
-  Processor::flush(memory.data, memory.size);
-}
-
 // Returns whether the job has stopped. An interrupt from before the job, or from the NPU's counters, changes nothing.
 inline bool take_interrupt(ptekit_npu* npu) {
   if ((read(npu, kStatus) & kInterruptRaised) == 0) return false;
-  write(npu, kCommand, kClearInterrupt);
+  write(npu, kCommand, kClearInterrupt | (npu->phase == kIdle ? power_while_idle(npu) : 0));
   const uint32_t status = read(npu, kStatus);
   if (npu->phase != kWorking || (status & (kRunning | kAnyError)) == kRunning) return false;
   npu->status_register = status;
@@ -114,10 +122,8 @@ inline bool take_interrupt(ptekit_npu* npu) {
 }
 
 inline void end_job(ptekit_npu* npu) {
-  allow_power_off(npu);
-  // The core may have fetched lines of these on speculation while the NPU wrote them.
-  for (const ptekit_memory& memory : npu->written) flush(npu, memory);
-  Processor::barrier();
+  write(npu, kCommand, power_while_idle(npu));
+  flush_after_job(npu, npu->bases);
   npu->owner = nullptr;
   npu->phase = kIdle;
 }
@@ -132,11 +138,7 @@ inline void wait(const ptekit_npu* npu) {
 
 PTEKIT_SHARED ptekit_status ptekit_npu_init(ptekit_npu* npu, const ptekit_npu_config* config) {
   using namespace ptekit::device::ethosu;
-  npu->status_register = 0;
-  npu->command_offset = 0;
-  npu->config = config;
-  npu->phase = kIdle;
-  npu->owner = nullptr;
+  set_up_handle(npu, config);
   const bool is_ready = wait_for_reset(npu);
   npu->config_word = read(npu, kConfig);
   npu->id_word = read(npu, kId);
@@ -144,7 +146,7 @@ PTEKIT_SHARED ptekit_status ptekit_npu_init(ptekit_npu* npu, const ptekit_npu_co
   if ((is_ready && npu->id_word == 0) || product_of(npu->config_word) > Product::U85) return PTEKIT_NO_NPU;
   if (!is_ready) return PTEKIT_NPU_NOT_RESET;
   const ptekit_status status = reset(npu);
-  allow_power_off(npu);
+  write(npu, kCommand, power_while_idle(npu));
   return status;
 }
 
@@ -158,25 +160,24 @@ PTEKIT_SHARED ptekit_status ptekit_npu_start(ptekit_npu* npu, const ptekit_npu_j
   for (uint32_t region = 0; region < PTEKIT_JOB_REGION_COUNT && status == PTEKIT_OK; ++region) {
     status = locate(npu, job->regions[region], region != PTEKIT_JOB_WEIGHTS, regions[region]);
   }
-  if (status == PTEKIT_OK) status = reset(npu);
+  if (status == PTEKIT_OK && needs_reset(npu)) status = reset(npu);
   if (status != PTEKIT_OK) return status;
 
   write(npu, kCommand, 0);  // keeps the clock and the power on
   set_up_ports(npu);
-  flush(npu, job->commands);
+  flush_before_job(npu, *job, npu->bases);
   write_address(npu, kQueueBase, commands.address);
   write(npu, kQueueSize, job->commands.size);
   write(npu, kQueueConfig, commands.port * kFirstExternalSetting);
   uint32_t settings = 0;
   for (uint32_t region = 0; region < PTEKIT_JOB_REGION_COUNT; ++region) {
-    flush(npu, job->regions[region]);
     write_address(npu, kRegionBase + 8 * region, regions[region].address);
     // Each setting has its own count of transactions, so regions that share a port take different ones.
     settings |= (regions[region].port * kFirstExternalSetting + (region != PTEKIT_JOB_SCRATCH ? 1 : 0)) << 2 * region;
-    if (region != PTEKIT_JOB_WEIGHTS) npu->written[region - 1] = job->regions[region];
   }
   write(npu, kRegionConfig, settings);
 
+  call_hook(npu, npu->config->begin);
   if (has_timeout(npu)) npu->start_time = npu->config->now(npu->config->context);
   npu->phase = kWorking;
   Processor::barrier();
@@ -188,7 +189,7 @@ PTEKIT_SHARED void ptekit_npu_interrupt(ptekit_npu* npu) {
   using namespace ptekit::device::ethosu;
   if (!take_interrupt(npu)) return;
   Processor::send_event();
-  if (npu->config->wake != nullptr) npu->config->wake(npu->config->context);
+  call_hook(npu, npu->config->wake);
 }
 
 PTEKIT_SHARED ptekit_status ptekit_npu_poll(ptekit_npu* npu) {
@@ -204,6 +205,7 @@ PTEKIT_SHARED ptekit_status ptekit_npu_poll(ptekit_npu* npu) {
   if (!has_stopped) npu->status_register = read(npu, kStatus);
   npu->command_offset = read(npu, kQueueRead);
   if (has_stopped && (npu->status_register & (kEndReached | kAnyError)) == kEndReached) {
+    call_hook(npu, config.end);
     end_job(npu);
     return PTEKIT_OK;
   }
@@ -214,40 +216,19 @@ PTEKIT_SHARED ptekit_status ptekit_npu_poll(ptekit_npu* npu) {
 PTEKIT_SHARED ptekit_status ptekit_npu_cancel(ptekit_npu* npu) {
   using namespace ptekit::device::ethosu;
   if (npu->phase == kIdle) return PTEKIT_OK;
+  call_hook(npu, npu->config->end);
   const ptekit_status status = reset(npu);
   end_job(npu);
   return status;
 }
 
 PTEKIT_SHARED ptekit_status ptekit_npu_run(ptekit_npu* npu, const ptekit_npu_job* job) {
-  const ptekit_npu_config& config = *npu->config;
-  if (config.lock != nullptr) config.lock(config.context);
+  using namespace ptekit::device::ethosu;
+  call_hook(npu, npu->config->lock);
   ptekit_status status = ptekit_npu_start(npu, job);
   if (status == PTEKIT_OK) {
-    while ((status = ptekit_npu_poll(npu)) == PTEKIT_NPU_BUSY) ptekit::device::ethosu::wait(npu);
+    while ((status = ptekit_npu_poll(npu)) == PTEKIT_NPU_BUSY) wait(npu);
   }
-  if (config.unlock != nullptr) config.unlock(config.context);
+  call_hook(npu, npu->config->unlock);
   return status;
-}
-
-// For ptekit_status_text.
-extern "C" PTEKIT_SHARED const char* ptekit_npu_status_text(ptekit_status status) {
-  switch (status) {
-    case PTEKIT_NPU_BUSY:
-      return "the NPU is busy";
-    case PTEKIT_NO_NPU:
-      return "no NPU was given, or none answers";
-    case PTEKIT_OTHER_NPU:
-      return "the model is compiled for another NPU";
-    case PTEKIT_NPU_NOT_RESET:
-      return "the NPU does not reset to this security state";
-    case PTEKIT_NPU_UNREACHABLE:
-      return "the NPU cannot reach or write a region";
-    case PTEKIT_NPU_FAULT:
-      return "the NPU stopped with an error";
-    case PTEKIT_NPU_TIMEOUT:
-      return "the NPU timed out";
-    default:
-      return "unknown status";
-  }
 }

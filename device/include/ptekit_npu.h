@@ -3,7 +3,11 @@
  *   ptekit_npu_init(&npu, &config);     once; then give &npu to each model that uses it
  *   ptekit_npu_interrupt(&npu);         from the NPU's interrupt handler
  *
- * ptekit_run does the rest. The caller owns the handle, and the driver has no other state. */
+ * ptekit_run does the rest. The caller owns the handle, and the driver has no other state.
+ *
+ * A library that is generated with --npu-driver arm hands its jobs to the firmware's own copy of Arm's driver. That
+ * keeps the interrupt, so there is no ptekit_npu_interrupt. Of the configuration, only `context`, `flush`,
+ * PTEKIT_NPU_COHERENT and PTEKIT_NPU_NON_BLOCKING then apply. */
 #ifndef PTEKIT_NPU_H
 #define PTEKIT_NPU_H
 
@@ -26,11 +30,12 @@ typedef struct ptekit_npu_place {
 } ptekit_npu_place;
 
 enum {
-  PTEKIT_NPU_NON_SECURE = 1,   /* the NPU's accesses are non-secure */
-  PTEKIT_NPU_UNPRIVILEGED = 2, /* and unprivileged */
-  PTEKIT_NPU_NO_INTERRUPT = 4, /* nothing calls ptekit_npu_interrupt, so the driver reads the status instead */
-  PTEKIT_NPU_COHERENT = 8,     /* the NPU's memory is not cached, so the driver leaves the data cache alone */
-  PTEKIT_NPU_NON_BLOCKING = 16 /* ptekit_step returns PTEKIT_NPU_BUSY while the NPU works; call it again */
+  PTEKIT_NPU_NON_SECURE = 1,    /* the NPU's accesses are non-secure */
+  PTEKIT_NPU_UNPRIVILEGED = 2,  /* and unprivileged */
+  PTEKIT_NPU_NO_INTERRUPT = 4,  /* nothing calls ptekit_npu_interrupt, so the driver reads the status instead */
+  PTEKIT_NPU_COHERENT = 8,      /* the NPU's memory is not cached, so the driver leaves the data cache alone */
+  PTEKIT_NPU_NON_BLOCKING = 16, /* ptekit_step returns PTEKIT_NPU_BUSY while the NPU works; call it again */
+  PTEKIT_NPU_STAY_POWERED = 32  /* between jobs the NPU is neither let power off nor reset, so its counters last */
 };
 
 /* Start from all zeros. Only `registers` and the SRAM are needed. */
@@ -51,6 +56,8 @@ typedef struct ptekit_npu_config {
   void (*unlock)(void*);
   void (*remap)(void*, const void* data, ptekit_npu_place* place); /* corrects `place`, if the NPU's map differs */
   void (*flush)(void*, const void* data, size_t size); /* cleans and invalidates, in place of the driver's own code */
+  void (*begin)(void*);                                /* the NPU is powered and set up, and starts next */
+  void (*end)(void*); /* the job is over, however it ended, and the NPU's registers are as it left them */
 } ptekit_npu_config;
 
 /* The memories that a command stream addresses, as Vela numbers them. */
@@ -59,9 +66,15 @@ enum { PTEKIT_JOB_WEIGHTS = 0, PTEKIT_JOB_SCRATCH = 1, PTEKIT_JOB_FAST_SCRATCH =
 typedef struct ptekit_npu_job {
   uint32_t config_word; /* the CONFIG and ID registers of the NPU that it was compiled for */
   uint32_t id_word;
-  ptekit_memory commands;
+  ptekit_memory commands; /* in an image, they follow the 32-byte header that Arm's driver reads */
   ptekit_memory regions[PTEKIT_JOB_REGION_COUNT];
 } ptekit_npu_job;
+
+/* Private: a job's regions, as Arm's driver takes them. */
+typedef struct ptekit_npu_bases {
+  uint64_t addresses[PTEKIT_JOB_REGION_COUNT];
+  size_t sizes[PTEKIT_JOB_REGION_COUNT];
+} ptekit_npu_bases;
 
 struct ptekit_npu {
   /* The STATUS and QREAD registers as the last job left them: why and where it failed. */
@@ -75,7 +88,8 @@ struct ptekit_npu {
   volatile uint32_t phase;
   uint32_t start_time;
   const void* owner;
-  ptekit_memory written[PTEKIT_JOB_REGION_COUNT - 1];
+  void* reserved_driver;
+  ptekit_npu_bases bases;
 };
 
 /* Resets the NPU. `config` must outlive the handle. Enable the NPU's interrupt afterwards. */

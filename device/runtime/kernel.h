@@ -57,19 +57,23 @@ PTEKIT_INLINE ptekit_status call_kernel(const void* params, uint8_t* const* regi
 // No macro tells of most parts of clang's -ffast-math. But they let it decide these comparisons without knowing x.
 #if defined(__clang__) && __has_attribute(error)
 __attribute__((
-    error("ptekit: -ffast-math and its parts change the results; give the library's files -fno-fast-math"))) void
+    error("ptekit: fast or finite math changes this kernel's results; use -fno-fast-math, or Arm Compiler's "
+          "-ffp-mode=full"))) void
 inexact_arithmetic();
 
 PTEKIT_INLINE void require_exact_arithmetic(const void* any_word) {
   const float x = *static_cast<const float*>(any_word);
-  const bool adding_zero_does_nothing = __builtin_bit_cast(uint32_t, x + 0.0F) == __builtin_bit_cast(uint32_t, x);
   const bool division_multiplies = __builtin_bit_cast(uint32_t, x / 3) == __builtin_bit_cast(uint32_t, x * (1.0F / 3));
+  if (__builtin_constant_p(division_multiplies)) inexact_arithmetic();
+#if !defined(PTEKIT_FINITE_UNIT)
+  const bool adding_zero_does_nothing = __builtin_bit_cast(uint32_t, x + 0.0F) == __builtin_bit_cast(uint32_t, x);
   const bool is_unordered = __builtin_isunordered(x * 3, 0.0F);
   const bool is_infinite = __builtin_isinf(x * 3);
-  if (__builtin_constant_p(adding_zero_does_nothing) || __builtin_constant_p(division_multiplies) ||
-      __builtin_constant_p(is_unordered) || __builtin_constant_p(is_infinite)) {
+  if (__builtin_constant_p(adding_zero_does_nothing) || __builtin_constant_p(is_unordered) ||
+      __builtin_constant_p(is_infinite)) {
     inexact_arithmetic();
   }
+#endif
 }
 #else
 PTEKIT_INLINE void require_exact_arithmetic(const void* /*any_word*/) {}

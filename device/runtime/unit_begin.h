@@ -1,6 +1,7 @@
 // Opens each source file of a generated library, and unit_end.h closes it. Between them, the code is what ptekit
 // tested whatever flags it is compiled with, or else it does not compile. A kernel's file defines PTEKIT_KERNEL_UNIT
-// first, and one that uses Helium also PTEKIT_HELIUM_UNIT.
+// first, one that uses Helium also PTEKIT_HELIUM_UNIT, and one that makes no infinity, NaN or negative zero
+// PTEKIT_FINITE_UNIT.
 #pragma once
 
 #if !defined(__cplusplus) || __cplusplus < 201703L
@@ -25,11 +26,19 @@
 #pragma GCC optimize("no-exceptions", "no-ipa-ra")
 #endif
 
+// Shared headers test for NaN. A kernel that depends on that is refused under finite math, and the rest need no
+// warning.
+#if defined(__clang__)
+#if __has_warning("-Wnan-infinity-disabled")
+#pragma clang diagnostic ignored "-Wnan-infinity-disabled"
+#endif
+#endif
+
 #if defined(PTEKIT_KERNEL_UNIT)
 
-#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
-    defined(__NO_SIGNED_ZEROS__)
-#error "ptekit: -ffast-math, -Ofast and their parts change the results; give the library's files -fno-fast-math"
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    (!defined(PTEKIT_FINITE_UNIT) && (__FINITE_MATH_ONLY__ || defined(__NO_SIGNED_ZEROS__)))
+#error "ptekit: fast or finite math changes this kernel's results; use -fno-fast-math, or Arm Compiler's -ffp-mode=full"
 #endif
 
 // Kernels round as they do on the host, so they fuse no multiply with an add. Under -ffp-contract=fast clang ignores

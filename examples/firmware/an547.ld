@@ -9,7 +9,11 @@ MEMORY {
 ENTRY(reset_handler)
 
 SECTIONS {
-  .text : { KEEP(*(.vectors)) *(.text .text.*) *(.rodata .rodata.*) } > itcm
+  .vectors : { KEEP(*(.vectors)) } > itcm
+  /* Interrupt 56, after the core's own 16 exceptions. */
+  .npu_vector ORIGIN(itcm) + 4 * (16 + 56) : { KEEP(*(.vectors.npu)) } > itcm
+  .text : { *(.text .text.*) } > itcm
+  .rodata : { *(.rodata .rodata.*) } > itcm
   .ARM.exidx : { *(.ARM.exidx .ARM.exidx.*) } > itcm
 
   .data : ALIGN(4) { data_start = .; *(.data .data.*) . = ALIGN(4); data_end = .; } > dtcm AT> itcm

@@ -5,17 +5,16 @@
 #include "model.h"
 
 #ifdef MODEL_NPU_SCRATCH_SIZE
-#error "this example has no Ethos-U; export the model for a Cortex-M"
+#include "npu.h"
 #endif
 
 enum { kMostShown = 16 };
 
-static uint8_t arena[MODEL_ARENA_SIZE] MODEL_ARENA_ATTRIBUTES;
-#if MODEL_STATE_SIZE > 0
-static uint8_t state[MODEL_STATE_SIZE] MODEL_STATE_ATTRIBUTES;
-#else
-static uint8_t* const state = NULL;
-#endif
+/* C has no empty array. */
+#define NOT_EMPTY(size) ((size) > 0 ? (size) : 1)
+
+static uint8_t arena[NOT_EMPTY(MODEL_ARENA_SIZE)] MODEL_ARENA_ATTRIBUTES;
+static uint8_t state[NOT_EMPTY(MODEL_STATE_SIZE)] MODEL_STATE_ATTRIBUTES;
 static ptekit_model model;
 
 static void require(const char* what, ptekit_status status) {
@@ -24,6 +23,17 @@ static void require(const char* what, ptekit_status status) {
   console_print(ptekit_status_text(status));
   console_print("\n");
   if (status != PTEKIT_OK) console_exit(1);
+}
+
+static void start_model(void) {
+#ifdef MODEL_NPU_SCRATCH_SIZE
+  static uint8_t scratch[NOT_EMPTY(MODEL_NPU_SCRATCH_SIZE)] MODEL_NPU_SCRATCH_ATTRIBUTES;
+  static uint8_t fast_scratch[NOT_EMPTY(MODEL_FAST_SCRATCH_SIZE)] MODEL_FAST_SCRATCH_ATTRIBUTES;
+  require("NPU", npu_start());
+  require("init", model_init(&model, arena, state, &npu, scratch, fast_scratch));
+#else
+  require("init", model_init(&model, arena, state));
+#endif
 }
 
 /* A product reads its sensor here. This gives ones to the first input, and zeros to any others. */
@@ -50,7 +60,7 @@ static void print_output(void) {
 }
 
 int main(void) {
-  require("init", model_init(&model, arena, state));
+  start_model();
   require("self-test", model_self_test(&model));
   write_inputs();
   require("run", ptekit_run(&model, 0));

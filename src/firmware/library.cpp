@@ -4,15 +4,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "firmware/library_arduino.h"
 #include "firmware/library_header.h"
 #include "firmware/library_manifests.h"
 #include "firmware/library_sources.h"
 
 namespace ptekit {
 namespace {
-
-// Arduino compiles what is under src/, and looks for headers there.
-Path source_folder(LibraryFormat format) { return format == LibraryFormat::Arduino ? "src" : ""; }
 
 bool is_section_name(std::string name) {
   std::ranges::replace(name, '.', '_');
@@ -44,20 +42,19 @@ FileSet generate_library(const CompiledModel& model, const std::string& name, Im
     bad_input("the name '{}' must be a C identifier that starts with a letter, other than ptekit and ptekit_npu",
               printable(name));
   }
-  FileSet sources = shared_sources(model, name);
+  FileSet sources = shared_sources(model, name, options);
   if (form == ImageForm::Source) {
     sources[name + ".h"] = library_header(model, name, options);
     add_model_sources(model, name, options, sources);
   }
-  const Path folder = source_folder(options.format);
-  FileSet files;
-  for (auto& [path, text] : sources) files[(folder / path).lexically_normal()] = std::move(text);
+  FileSet files = options.format == LibraryFormat::Arduino ? arduino_files(sources, name, options) : std::move(sources);
   files.merge(library_manifests(model, name, form, options, files));
+  if (options.is_precompiled) files.merge(arduino_forwarders(files));
   return files;
 }
 
 Path library_header_path(const std::string& name, LibraryFormat format) {
-  return source_folder(format) / (name + ".h");
+  return Path(format == LibraryFormat::Arduino ? kArduinoSources : "") / (name + ".h");
 }
 
 void write_files(const Path& folder, const FileSet& files) {

@@ -18,6 +18,9 @@ enum class ImageForm {
 // The ecosystem whose manifest is added to the CMakeLists.txt and the list of sources.
 enum class LibraryFormat { Plain, Zephyr, Cmsis, Arduino };
 
+// Whose code programs an Ethos-U's registers.
+enum class NpuDriver { BuiltIn, Arm };
+
 // Names of linker sections, by the part that goes there: "image", "arena", "npu-scratch" and so on.
 using Sections = std::map<std::string, std::string>;
 
@@ -27,6 +30,8 @@ struct LibraryOptions {
   LibraryFormat format = LibraryFormat::Plain;
   Sections sections;
   Bytes self_test;  // from encode_cases(); empty for none
+  NpuDriver npu_driver = NpuDriver::BuiltIn;
+  bool is_precompiled = false;  // for Arduino; it takes the cross compiler
 };
 
 // Reads words such as "image=.ext_flash". Throws BadInput for a part that the model lacks, or an unsafe name.

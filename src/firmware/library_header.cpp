@@ -5,6 +5,7 @@
 
 #include "base/install.h"
 #include "base/text.h"
+#include "firmware/library_stack.h"
 #include "firmware/toolchain.h"
 #include "ptekit_npu.h"
 
@@ -16,6 +17,9 @@ struct LibraryMemory {
   uint32_t region;
   bool of_npu;
 
+  std::string_view parameter() const {
+    return !of_npu ? part : region == PTEKIT_NPU_SCRATCH ? "scratch" : "fast_scratch";
+  }
   bool is_further_arena() const { return region >= PTEKIT_ARENA2; }
   bool is_in(const CompiledModel& model) const {
     return is_further_arena() ? model.region_bytes[region] > 0 : !of_npu || model.npu.has_value();
@@ -60,9 +64,35 @@ std::string initializer(const Numbers& numbers) {
   return fmt::format("{{{}}}", numbers.empty() ? "0" : join(numbers));
 }
 
-// `stem` is as "kws_input0".
-std::string port_definitions(const Port& port, const std::string& stem, std::string_view side, size_t entry,
-                             size_t index) {
+// An input or an output, and the function that finds it.
+struct Accessor {
+  const Port& port;
+  std::string stem;  // as "kws_input0"
+  std::string_view side;
+  size_t entry;
+  size_t index;
+
+  std::string pointer_type() const { return fmt::format("{}{}_t*", side == "output" ? "const " : "", stem); }
+  std::string signature() const { return fmt::format("{} {}(const ptekit_model* handle)", pointer_type(), stem); }
+};
+
+std::string entry_stem(const std::string& name, size_t entry) {
+  return entry == 0 ? name : fmt::format("{}_entry{}", name, entry);
+}
+
+std::vector<Accessor> accessors_of(const CompiledModel& model, size_t index, const std::string& name) {
+  const CompiledEntry& entry = model.entries[index];
+  std::vector<Accessor> accessors;
+  for (const auto& [side, ports] : {std::pair("input", &entry.inputs), std::pair("output", &entry.outputs)}) {
+    for (size_t i = 0; i < ports->size(); ++i) {
+      accessors.push_back({(*ports)[i], fmt::format("{}_{}{}", entry_stem(name, index), side, i), side, index, i});
+    }
+  }
+  return accessors;
+}
+
+std::string port_definitions(const Accessor& accessor) {
+  const auto& [port, stem, side, entry, index] = accessor;
   const TensorType& type = port.type;
   const auto [c_type, constant] = c_type_of(type.dtype);
   const Quantization quantization = port.quantization.value_or(Quantization{.scale = 0});
@@ -84,32 +114,26 @@ std::string port_definitions(const Port& port, const std::string& stem, std::str
 #define {macro}_SCALE {scale}
 #define {macro}_ZERO_POINT ({zero_point})
 typedef {c_type} {stem}_t;
-static inline {constness}{stem}_t* {stem}(const ptekit_model* handle) {{
-  return PTEKIT_CAST({constness}{stem}_t*, ptekit_{side}_data(handle, {entry}, {index}));
-}}
+{signature};
 )",
-      fmt::arg("side", side), fmt::arg("index", index), fmt::arg("entry", entry), fmt::arg("summary", summary),
+      fmt::arg("side", side), fmt::arg("index", index), fmt::arg("summary", summary),
       fmt::arg("macro", macro_prefix(stem)), fmt::arg("stem", stem), fmt::arg("constant", constant),
       fmt::arg("c_type", c_type), fmt::arg("rank", type.shape.size()), fmt::arg("shape", initializer(type.shape)),
       fmt::arg("order", initializer(type.dim_order)), fmt::arg("elements", type.elements()),
       fmt::arg("bytes", type.bytes()), fmt::arg("scale", float_literal(static_cast<float>(quantization.scale))),
-      fmt::arg("zero_point", quantization.zero_point), fmt::arg("constness", side == "output" ? "const " : ""));
+      fmt::arg("zero_point", quantization.zero_point), fmt::arg("signature", accessor.signature()));
 }
 
 std::string entry_definitions(const CompiledModel& model, size_t index, const std::string& name) {
   const CompiledEntry& entry = model.entries[index];
-  const std::string stem = index == 0 ? name : fmt::format("{}_entry{}", name, index);
+  const std::string stem = entry_stem(name, index);
   std::string text = fmt::format("\n/* Entry point {}: {} */\n", index, for_comment(entry.method));
   if (is_identifier(entry.method) && std::ranges::count(model.entries, entry.method, &CompiledEntry::method) == 1) {
     text += fmt::format("#define {}_METHOD_{} {}\n", macro_prefix(name), entry.method, index);
   }
   text += fmt::format("#define {0}_INPUT_COUNT {1}\n#define {0}_OUTPUT_COUNT {2}\n", macro_prefix(stem),
                       entry.inputs.size(), entry.outputs.size());
-  for (const auto& [side, ports] : {std::pair("input", &entry.inputs), std::pair("output", &entry.outputs)}) {
-    for (size_t i = 0; i < ports->size(); ++i) {
-      text += port_definitions((*ports)[i], fmt::format("{}_{}{}", stem, side, i), side, index, i);
-    }
-  }
+  for (const Accessor& accessor : accessors_of(model, index, name)) text += port_definitions(accessor);
   return text;
 }
 
@@ -163,29 +187,43 @@ std::string init_comment(const CompiledModel& model) {
                      model.npu->npu, name_of(model.npu->mode), kPlaces.at(static_cast<size_t>(model.npu->mode.layout)));
 }
 
-std::string init_function(const CompiledModel& model, const std::string& name) {
+std::string init_signature(const CompiledModel& model, const std::string& name) {
   std::string parameters;
-  std::vector<std::string> regions;
   for (const LibraryMemory& memory : kLibraryMemories) {
-    const std::string macro = macro_prefix(std::string(memory.part));
-    const std::string_view parameter = !memory.of_npu                        ? memory.part
-                                       : memory.region == PTEKIT_NPU_SCRATCH ? "scratch"
-                                                                             : "fast_scratch";
-    regions.push_back(memory.is_in(model) ? fmt::format("{{{}, {}_{}_SIZE}}", parameter, macro_prefix(name), macro)
-                                          : "{NULL, 0}");
     if (!memory.is_in(model)) continue;
     if (memory.region == PTEKIT_NPU_SCRATCH) parameters += ",\n    ptekit_npu* npu";
-    parameters += fmt::format(", void* {}", parameter);
+    parameters += fmt::format(", void* {}", memory.parameter());
   }
-  return fmt::format(R"({1}
-static inline ptekit_status {0}_init(ptekit_model* handle{2}) {{
+  return fmt::format("ptekit_status {}_init(ptekit_model* handle{})", name, parameters);
+}
+
+std::string init_function(const CompiledModel& model, const std::string& name) {
+  std::vector<std::string> regions;
+  for (const LibraryMemory& memory : kLibraryMemories) {
+    const std::string macro = macro_prefix(fmt::format("{}_{}", name, memory.part));
+    regions.push_back(memory.is_in(model) ? fmt::format("{{{}, {}_SIZE}}", memory.parameter(), macro) : "{nullptr, 0}");
+  }
+  return fmt::format(R"({1} {{
   const ptekit_config config = {{
       {0}_image, {0}_kernels, {0}_kernel_count,
-      {{{3}}}, {4}}};
+      {{{2}}}, {3}}};
   return ptekit_init(handle, &config);
 }}
 )",
-                     name, init_comment(model), parameters, join(regions, ",\n       "), model.npu ? "npu" : "NULL");
+                     name, init_signature(model, name), join(regions, ",\n       "), model.npu ? "npu" : "nullptr");
+}
+
+std::string stack_definitions(const CompiledModel& model, const std::string& upper, const LibraryOptions& options) {
+  const TaskStack stack = task_stack(model, options.target);
+  std::string text = fmt::format(R"(
+/* The stack that a task needs for ptekit_run, beside its own frames, if the kernels are compiled with optimisation. Of
+ * this, {1} bytes are for the registers that an interrupt and an RTOS save there. */
+#define {0}_STACK_SIZE {2}
+)",
+                                 upper, stack.saved_registers, stack.for_run);
+  if (!options.self_test.empty())
+    text += fmt::format("#define {}_SELF_TEST_STACK_SIZE {}\n", upper, stack.for_self_test);
+  return text;
 }
 
 std::string self_test_declaration(const std::string& name, const Sections& sections) {
@@ -219,7 +257,7 @@ extern "C" {{
 /* Declare each memory whose size is not 0 like this:
  *
  *   static uint8_t arena[{upper}_ARENA_SIZE] {upper}_ARENA_ATTRIBUTES; */
-{memories}
+{memories}{stack}
 extern const uint8_t {name}_image[{upper}_IMAGE_SIZE];
 extern const ptekit_kernel {name}_kernels[];
 extern const size_t {name}_kernel_count;
@@ -239,9 +277,21 @@ extern const size_t {name}_kernel_count;
       fmt::arg("target", target.is_host() ? "the host" : target.name() + ": " + join(target_flags(target), " ")),
       fmt::arg("name", name), fmt::arg("upper", upper), fmt::arg("api", model.npu ? "ptekit_npu.h" : "ptekit.h"),
       fmt::arg("memories", memory_definitions(model, upper, options.sections)),
-      fmt::arg("init", init_function(model, name)),
+      fmt::arg("stack", target.is_host() ? "" : stack_definitions(model, upper, options)),
+      fmt::arg("init", fmt::format("{}\n{};\n", init_comment(model), init_signature(model, name))),
       fmt::arg("self_test", options.self_test.empty() ? "" : self_test_declaration(name, options.sections)),
       fmt::arg("entry_count", model.entries.size()), fmt::arg("entries", entries));
+}
+
+std::string library_functions(const CompiledModel& model, const std::string& name) {
+  std::string text = fmt::format("// Generated by ptekit.\n#include \"{}.h\"\n\n{}", name, init_function(model, name));
+  for (size_t entry = 0; entry < model.entries.size(); ++entry) {
+    for (const Accessor& accessor : accessors_of(model, entry, name)) {
+      text += fmt::format("\n{} {{\n  return static_cast<{}>(ptekit_{}_data(handle, {}, {}));\n}}\n",
+                          accessor.signature(), accessor.pointer_type(), accessor.side, entry, accessor.index);
+    }
+  }
+  return text;
 }
 
 std::vector<std::string> placeable_parts(const CompiledModel& model) {

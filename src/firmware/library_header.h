@@ -7,6 +7,9 @@ namespace ptekit {
 
 std::string library_header(const CompiledModel& model, const std::string& name, const LibraryOptions& options);
 
+// The source that defines NAME_init and the accessors. They are symbols, so that other languages can call them.
+std::string library_functions(const CompiledModel& model, const std::string& name);
+
 // What the header lets a user put in a section.
 std::vector<std::string> placeable_parts(const CompiledModel& model);
 

@@ -6,10 +6,16 @@
 
 namespace ptekit {
 
-// The runtime, the model's kernels with all that they include, and the table of those.
-FileSet shared_sources(const CompiledModel& model, const std::string& name);
+inline constexpr std::string_view kBuiltInNpuDriver = "ethosu/driver.cpp";
+inline constexpr std::string_view kArmNpuDriver = "ethosu/arm/driver.cpp";
 
-// The image, and the self-test if there is one.
+// Whether the library has both, of which its build takes one.
+bool chooses_npu_driver(const LibraryOptions& options);
+
+// The runtime, the model's kernels with all that they include, and the table of those.
+FileSet shared_sources(const CompiledModel& model, const std::string& name, const LibraryOptions& options);
+
+// The image, the functions that the header declares, and the self-test if there is one.
 void add_model_sources(const CompiledModel& model, const std::string& name, const LibraryOptions& options,
                        FileSet& files);
 

@@ -1,7 +1,9 @@
 #include "report/generate_view.h"
 
 #include "base/text.h"
+#include "base/tools.h"
 #include "driver/json.h"
+#include "firmware/library_stack.h"
 #include "firmware/toolchain.h"
 #include "report/parts/npu.h"
 #include "report/parts/raw_files.h"
@@ -19,11 +21,24 @@ Json library_ports_json(const std::vector<Port>& ports) {
   });
 }
 
+std::optional<uint32_t> stack_of_task(const LibraryReport& report) {
+  if (report.options.target.is_host()) return std::nullopt;
+  return task_stack(report.model, report.options.target).for_run;
+}
+
 Path header_of(const LibraryReport& report) {
   return report.folder / library_header_path(report.name, report.options.format);
 }
 
 }  // namespace
+
+std::string library_warnings(const LibraryReport& report) {
+  if (!report.lacks_precompiled_code()) return "";
+  return fmt::format(
+      "ptekit: warning: without {}, the library is not precompiled, and Arduino's own cores cannot build it; on "
+      "Debian: apt install {}\n",
+      kArmGcc.names.front(), kArmGcc.debian_package);
+}
 
 std::string library_report_text(const LibraryReport& report, const Style& style) {
   Table table({left(), left()});
@@ -36,6 +51,8 @@ std::string library_report_text(const LibraryReport& report, const Style& style)
     if (bytes > 0) table.add({fmt::format("arena{}", part + 1), with_commas(bytes) + " bytes"});
   }
   table.add({"state", with_commas(report.model.region_bytes[PTEKIT_STATE]) + " bytes"});
+  if (const auto stack = stack_of_task(report))
+    table.add({"stack", with_commas(*stack) + " bytes at most, for a task"});
   if (report.model.npu) {
     table.add({"NPU scratch", with_commas(report.model.region_bytes[PTEKIT_NPU_SCRATCH]) + " bytes"});
     table.add({"fast scratch", with_commas(report.model.region_bytes[PTEKIT_FAST_SCRATCH]) + " bytes"});
@@ -69,6 +86,8 @@ std::string library_report_json(const LibraryReport& report) {
   for (size_t part = 1; part < kArenaRegions.size(); ++part) {
     json["regions"][fmt::format("arena{}", part + 1)] = model.region_bytes[kArenaRegions[part]];
   }
+  json["stack"] = or_null(stack_of_task(report));
+  json["precompiled"] = report.options.is_precompiled;
   json["npu"] = npu_json(model);
   json["entries"] = json_list(model.entries, [](const CompiledEntry& entry) {
     return Json{{"method", entry.method},

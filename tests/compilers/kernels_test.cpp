@@ -4,6 +4,8 @@
 
 #include "e2e/user_firmware.h"
 #include "firmware/library.h"
+#include "firmware/library_stack.h"
+#include "firmware/stack.h"
 #include "format/model_file.h"
 #include "support/elementwise_graphs.h"
 #include "support/firmware.h"
@@ -85,7 +87,7 @@ void __cyg_profile_func_exit(void* function, void* caller) { __cyg_profile_func_
 
 class KernelsBuiltBy : public UserFirmware, public ::testing::WithParamInterface<UserBuild> {
  protected:
-  void generate_programs_layers() const {
+  void generate_programs_layers() {
     const Target target = parse_target(GetParam().target);
     const Program program = test_program(GetParam().with_every_operator);
     const CompiledModel model = ptekit::compile(program, {.features = target.features()});
@@ -97,14 +99,15 @@ class KernelsBuiltBy : public UserFirmware, public ::testing::WithParamInterface
     generate_with_exact_self_test(model, calls);
   }
 
-  void generate_int16_layers() const {
+  void generate_int16_layers() {
     ir::Graph graph("forward");
     const std::vector<Array> inputs = add_int16_layers(graph, int16_layers(1));
     const CompiledModel model = ptekit::compile(graph, {.features = parse_target(GetParam().target).features()});
     generate_with_exact_self_test(model, {{.inputs = inputs}});
   }
 
-  void generate_with_exact_self_test(const CompiledModel& model, std::vector<ModelCall> calls) const {
+  void generate_with_exact_self_test(const CompiledModel& model, std::vector<ModelCall> calls) {
+    kernels_ = model.kernels;
     const Target target = parse_target(GetParam().target);
     const std::vector<CallResult> results = run_calls(model, calls, GetParam().target, "gcc");
     for (size_t i = 0; i < calls.size(); ++i) calls[i].expected = results.at(i).outputs;
@@ -161,7 +164,18 @@ class KernelsBuiltBy : public UserFirmware, public ::testing::WithParamInterface
     if (GetParam().flags.find("-ffixed-r9") != std::string::npos) {
       EXPECT_THAT(functions_that_name_r9(), ::testing::IsEmpty());
     }
+    if (!GetParam().flags.starts_with("-O0")) expect_stated_stacks_to_hold();
   }
+
+  void expect_stated_stacks_to_hold() const {
+    const ElfFile linked = elf();
+    for (const Kernel& kernel : kernels_) {
+      EXPECT_LE(stack_bound(linked, {kernel.symbol()}), stack_allowance(kernel)) << kernel.name;
+    }
+  }
+
+ private:
+  std::vector<Kernel> kernels_;
 };
 
 TEST_P(KernelsBuiltBy, GiveTheSameBits) {

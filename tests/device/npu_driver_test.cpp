@@ -191,6 +191,50 @@ TEST_F(NpuDriver, CallsItsHooksInOrder) {
   EXPECT_THAT(events, ElementsAre("lock", "64", "16", "96", "start", "wake", "96", "unlock"));
 }
 
+TEST_F(NpuDriver, BeginAndEndSeeTheNpuPoweredHoweverAJobEnds) {
+  config.begin = [](void* context) {
+    EXPECT_EQ(of(context).registers[0x08], 0);
+    EXPECT_EQ(of(context).registers[0x20], 64);
+    of(context).events.push_back("begin " + std::to_string(std::exchange(of(context).resets, 0)));
+  };
+  config.end = [](void* context) {
+    EXPECT_EQ(of(context).registers[0x08] & 0xc, 0);
+    of(context).events.push_back("end " + std::to_string(of(context).resets));
+  };
+  for (const uint32_t status : {kFinished, kFinished | 4, 0x01U}) {
+    events.clear();
+    resets = 0;
+    ASSERT_EQ(ptekit_npu_start(&npu, &job), PTEKIT_OK);
+    stop_with(status);
+    ptekit_npu_poll(&npu);
+    ptekit_npu_cancel(&npu);
+    EXPECT_THAT(events, ElementsAre("begin 1", "start", "end 0")) << status;
+  }
+}
+
+TEST_F(NpuDriver, StaysPoweredAndIsResetOnlyWhenItMustBe) {
+  config.flags = PTEKIT_NPU_STAY_POWERED;
+  ASSERT_EQ(become(0x1807, 0x10060000), PTEKIT_OK);
+  const auto resets_of_job = [&](uint32_t status) {
+    resets = 0;
+    EXPECT_EQ(registers[0x08] & 0xc, 0);
+    EXPECT_EQ(ptekit_npu_start(&npu, &job), PTEKIT_OK);
+    stop_with(status);
+    EXPECT_EQ(ptekit_npu_poll(&npu), status == kFinished ? PTEKIT_OK : PTEKIT_NPU_FAULT);
+    return resets;
+  };
+  EXPECT_EQ(resets_of_job(kFinished), 0);
+  EXPECT_EQ(resets_of_job(kFinished | 4), 1);
+  EXPECT_EQ(resets_of_job(kFinished), 0);
+  registers[0x24] = 0;  // it has lost its supply
+  EXPECT_EQ(resets_of_job(kFinished), 1);
+}
+
+TEST_F(NpuDriver, AnInterruptWhileIdleLetsItPowerOffAgain) {
+  stop_with(0x42);
+  EXPECT_EQ(registers[0x08], 0xe);
+}
+
 TEST_F(NpuDriver, TwoModelsTakeTurnsWithoutBlocking) {
   config.flags = PTEKIT_NPU_NON_BLOCKING | PTEKIT_NPU_COHERENT;
   config.remap = [](void*, const void*, ptekit_npu_place* place) { *place = {0x31000000, PTEKIT_NPU_SRAM_PORT}; };

@@ -53,6 +53,13 @@ set_tests_properties(over_budget PROPERTIES PASS_REGULAR_EXPRESSION "1,024")
   EXPECT_THAT(call({"ctest", "--test-dir", "the build", "--output-on-failure"}), HasSubstr("0 tests failed out of 3"));
 }
 
+TEST_F(CMakePackage, TheExampleRunsOnAnEthosU) {
+  configure({"-GNinja", "-DNPU=ethos-u55-128"});
+  const std::string said = build_and_run();
+  EXPECT_THAT(said, HasSubstr("NPU: ok init: ok self-test: ok run: ok"));
+  EXPECT_THAT(said, HasSubstr("after 2 jobs on the ethos-u55-128"));
+}
+
 class AnyGenerator : public CMakePackage, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(AnyGenerator, FollowsTheModelWhenItsKernelsChange) {

@@ -50,7 +50,7 @@ TEST(Generate, ReplacesItsOwnFilesAndNoOthers) {
 
   report_of(Words{"generate", small_model(), "--name", "first"} + into);
   ASSERT_TRUE(std::filesystem::exists(folder.path() / "first_image.cpp"));
-  report_of(Words{"generate", small_model(), "--name", "first", "--format", "arduino"} + into);
+  report_of(Words{"generate", small_model(), "--name", "first", "--format", "arduino", "--target", "host"} + into);
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "first_image.cpp"));
   EXPECT_EQ(read_text(folder.path() / "model.h"), "mine");
   EXPECT_THAT(error_of(Words{"generate", small_model(), "--name", "a-b"} + into, 2), HasSubstr("C identifier"));
@@ -147,17 +147,62 @@ TEST_F(UserFirmware, EachManifestListsEverySource) {
     for (const Path source : sources_of("kws")) EXPECT_THAT(text, HasSubstr(source.lexically_relative(path("kws"))));
   }
   EXPECT_FALSE(std::filesystem::exists(path("kws/zephyr")));
+}
 
-  // Arduino compiles all that is under src/, and nothing else.
-  EXPECT_EQ(generate("kws", "cortex-m4", {small_model(), "--format", "arduino"}).at("header"),
-            path("kws/src/kws.h").string());
-  EXPECT_THAT(read_text(path("kws/library.properties")), HasSubstr("includes=kws.h\n"));
+// Arduino compiles all that is under src/, and nothing else.
+Words arduino_sources(const Path& library) {
   Words found;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path("kws/src"))) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(library / "src")) {
     if (entry.path().extension() == ".cpp") found.push_back(entry.path());
   }
-  EXPECT_THAT(found, ::testing::UnorderedElementsAreArray(sources_of("kws")));
-  compile(compiler("gcc", "cortex-m4"), found, "objects");
+  return found;
+}
+
+constexpr const char* kSketchInC = R"(#include "console.h"
+#include "kws/src/kws.h"
+static uint8_t arena[KWS_ARENA_SIZE] KWS_ARENA_ATTRIBUTES;
+int main(void) {
+  ptekit_model model;
+  if (kws_init(&model, arena, NULL)) return 1;
+  console_print(ptekit_status_text(kws_self_test(&model)));
+  return 0;
+}
+)";
+
+TEST_F(UserFirmware, AnArduinoLibraryIsPrecompiledForCoresWithAnOlderCxx) {
+  const Json report = generate("kws", "cortex-m0plus", {small_model(), "--self-test", "--format", "arduino"});
+  EXPECT_EQ(report.at("header"), path("kws/src/kws.h").string());
+  EXPECT_THAT(read_text(path("kws/library.properties")), HasSubstr("includes=kws.h\nprecompiled=true\n"));
+  for (const std::string& source : sources_of("kws")) EXPECT_TRUE(std::filesystem::exists(source)) << source;
+
+  const Words gcc = compiler("gcc", "cortex-m0plus");
+  const Words archive = {path("kws/src/cortex-m0plus/libptekit_kws.a")};
+  for (const auto& [standard, archives] : {std::pair("-std=gnu++11", archive), std::pair("-std=gnu++17", Words())}) {
+    const Words objects = compile(gcc + Words{standard}, arduino_sources(path("kws")), "objects");
+    const ProcessResult linked = link(gcc, "cortex-m0plus", {}, kSketchInC, objects + archives);
+    ASSERT_TRUE(linked.succeeded()) << linked.errors;
+    EXPECT_EQ(run(), "ok") << standard;
+  }
+}
+
+TEST_F(UserFirmware, WithoutACrossCompilerAnArduinoLibraryKeepsItsSourcesAndWarns) {
+  const ProcessResult result = run_process(
+      {ptekit_program(), "generate", small_model(), "--format", "arduino", "--name", "kws", "--output", path("kws")},
+      {.environment = {"PATH=" + path("nothing").string()}});
+  ASSERT_TRUE(result.succeeded()) << result.errors;
+  EXPECT_THAT(result.errors, HasSubstr("not precompiled"));
+  EXPECT_THAT(read_text(path("kws/library.properties")), ::testing::Not(HasSubstr("precompiled")));
+  EXPECT_THAT(arduino_sources(path("kws")), ::testing::UnorderedElementsAreArray(sources_of("kws")));
+}
+
+// Another language sees only the symbols.
+TEST_F(UserFirmware, InitAndTheAccessorsAreSymbols) {
+  generate("kws", "cortex-m4", {small_model()});
+  const Words objects = compile(compiler("gcc", "cortex-m4"), {path("kws/kws_functions.cpp")}, "objects");
+  const std::string symbols = call({"arm-none-eabi-nm", objects[0]}).output;
+  for (const char* name : {"T kws_init\n", "T kws_input0\n", "T kws_input1\n", "T kws_output0\n"}) {
+    EXPECT_THAT(symbols, HasSubstr(name));
+  }
 }
 
 TEST_F(UserFirmware, ASectionIsRefusedUnlessItIsAPlainNameForAPartThatExists) {

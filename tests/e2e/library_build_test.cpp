@@ -1,5 +1,6 @@
 // Generated libraries in firmware that is built without ptekit's help.
 #include "e2e/user_firmware.h"
+#include "firmware/stack.h"
 #include "support/npu_programs.h"
 #include "support/pte_writer.h"
 
@@ -19,7 +20,7 @@ void PrintTo(const UserFlags& build, std::ostream* out) {
   *out << join(Words{build.compiler, build.target} + build.flags, " ");
 }
 
-class AnyUserFlags : public UserFirmware, public ::testing::WithParamInterface<UserFlags> {
+class FloatLibrary : public UserFirmware {
  protected:
   // A fused multiply-add changes the last bits of exp(), and Helium would flush the subnormal results of the product.
   Words sensitive_float_model() const {
@@ -35,6 +36,8 @@ class AnyUserFlags : public UserFirmware, public ::testing::WithParamInterface<U
     return {path("floats.pte"), "--input", path("floats.bin")};
   }
 };
+
+class AnyUserFlags : public FloatLibrary, public ::testing::WithParamInterface<UserFlags> {};
 
 constexpr const char* kTwoSelfTests = R"(#include "console.h"
 #include "floats/floats.h"
@@ -57,6 +60,14 @@ TEST_P(AnyUserFlags, GiveTheSameBitsAndNeedNoRuntimeLibrary) {
   const ProcessResult linked = link(compiler(name, target) + flags, target, {"kws", "floats"}, kTwoSelfTests);
   ASSERT_TRUE(linked.succeeded()) << linked.errors;
   EXPECT_EQ(run_checking_alignment(target), "okok");
+  if (name == "gcc" || flags[0] != "-O0") {
+    // FreeRTOS's ports save this much of a task that is interrupted, with and without the FPU.
+    const uint32_t saved = target == "cortex-m0plus" ? 68 : 216;
+    EXPECT_LE(stack_bound(elf(), {"ptekit_run"}) + saved,
+              std::max(stated("kws", "KWS_STACK_SIZE"), stated("floats", "FLOATS_STACK_SIZE")));
+    EXPECT_LE(stack_bound(elf(), {"kws_self_test"}) + saved,
+              std::max(stated("kws", "KWS_SELF_TEST_STACK_SIZE"), stated("floats", "FLOATS_SELF_TEST_STACK_SIZE")));
+  }
   for (const ElfSymbol& symbol : elf().symbols) {
     EXPECT_THAT(symbol.name, Not(ContainsRegex("[uU]nwind|personality|__cxa|malloc|sbrk|^_Z(nw|TI)")));
   }
@@ -86,7 +97,7 @@ TEST_F(UserFirmware, KernelsForHeliumCompileAtEveryLevelAndAreNotVectorised) {
           "objects");
 }
 
-TEST_F(UserFirmware, WhatCannotBeRightDoesNotCompile) {
+TEST_F(FloatLibrary, WhatCannotBeRightDoesNotCompile) {
   generate("kws", "cortex-m55", {checked_ds_cnn()[0]});
   const auto errors = [&](const std::string& name, const std::string& target, const Words& flags) {
     const ProcessResult result = call(compiler(name, target) + flags + Words{"-E", sources_of("kws").back()});
@@ -98,11 +109,12 @@ TEST_F(UserFirmware, WhatCannotBeRightDoesNotCompile) {
     EXPECT_THAT(errors(name, "cortex-m55", {"-ffast-math"}), HasSubstr("-fno-fast-math"));
     EXPECT_THAT(errors(name, "cortex-m55", {"-std=c++14"}), HasSubstr("-std=c++17"));
   }
+  generate("floats", "cortex-m55", sensitive_float_model());
   for (const char* part : {"-funsafe-math-optimizations", "-freciprocal-math", "-fno-signed-zeros", "-fno-honor-nans",
-                           "-fno-honor-infinities"}) {
+                           "-fno-honor-infinities", "-ffinite-math-only"}) {
     const ProcessResult result =
-        call(compiler("clang", "cortex-m55") + Words{"-O2", "-w", part, "-c", sources_of("kws").back()});
-    EXPECT_THAT(result.errors, HasSubstr("-fno-fast-math")) << part;
+        call(compiler("clang", "cortex-m55") + Words{"-O2", "-w", part, "-c", sources_of("floats").back()});
+    EXPECT_THAT(result.errors, HasSubstr("use -fno-fast-math, or Arm Compiler's -ffp-mode=full")) << part;
   }
 }
 
@@ -131,12 +143,13 @@ TEST_F(UserFirmware, ModelsShareTheirCodeWithNoLinkerFlag) {
     const ProcessResult linked =
         link(compiler("gcc", "cortex-m55") + Words{"-O2"}, "cortex-m55", libraries, kCpuAndNpuModels);
     EXPECT_TRUE(linked.succeeded()) << linked.errors;
-    return elf().find_section(".text")->size;
+    return elf().find_section(".text")->size + elf().find_section(".rodata")->size;
   };
   const uint32_t without_twin = code_bytes({"cpu", "first", "second"});
   EXPECT_EQ(run(), "no NPU was given, or none answers");
 
-  constexpr uint32_t kTableAndEntry = 200;  // with padding; any kernel or the runtime would be more
+  constexpr uint32_t kTableAndEntry =
+      400;  // and the functions of the header, with padding; any kernel or the runtime would be more
   const Json twin = generate("twin", "cortex-m55", {small_model(), "--self-test"});
   EXPECT_LT(
       code_bytes({"cpu", "twin", "first", "second"}) - without_twin,
@@ -177,6 +190,14 @@ TEST_F(UserFirmware, TheSelfTestFailsOnAWrongOutputOrImageInItsSection) {
   const ElfFile linked = elf();
   EXPECT_EQ(linked.find_symbol("kws_image")->address, linked.find_section(".external")->address);
   EXPECT_EQ(linked.find_symbol("arena")->address, linked.find_section(".sram")->address);
+}
+
+// These flags are clang's for what Arm Compiler assumes by default.
+TEST_F(UserFirmware, AQuantisedModelIsExactUnderFiniteMath) {
+  generate("kws", "cortex-m4", checked_ds_cnn() + Words{"--atol=0", "--rtol=0", "--format=cmsis"});
+  const Words flags = {"-O1", "-ffinite-math-only", "-fno-signed-zeros", "-ffp-contract=fast"};
+  ASSERT_TRUE(link(compiler("clang", "cortex-m4") + flags, "cortex-m4", {"kws"}, kOneSelfTest).succeeded());
+  EXPECT_THAT(run(), ::testing::StartsWith("ok;"));
 }
 
 }  // namespace

@@ -45,14 +45,14 @@ class UserFirmware : public ::testing::Test {
   }
 
   // Makes firmware.elf.
-  ProcessResult link(const Words& command, const std::string& target, const Words& libraries,
-                     const std::string& main) const {
+  ProcessResult link(const Words& command, const std::string& target, const Words& libraries, const std::string& main,
+                     const Words& further_files = {}) const {
     const Path example = source_path("examples/firmware");
     write_file(path("main.c"), bytes_of(main));
     Words objects = compile(command + Words{"-I", example},
                             {path("main.c"), example / "startup.c", example / "console.c"}, "objects");
     for (const std::string& name : libraries) objects = objects + compile(command, sources_of(name), "objects/" + name);
-    return call(compiler("gcc", target) + objects +
+    return call(compiler("gcc", target) + objects + further_files +
                 Words{"-nostartfiles", "-T", example / "an547.ld", "-o", "firmware.elf"});
   }
 
@@ -69,6 +69,12 @@ class UserFirmware : public ::testing::Test {
   std::string run_checking_alignment(const std::string& target, int exit_code = 0) const {
     const Path plugin = ptekit_program().parent_path() / "../tests/libalignment_check.so";
     return run(exit_code, {"-plugin", plugin.string() + (parse_target(target).features().thumb2 ? "" : ",strict=on")});
+  }
+
+  // Of a macro in a library's header.
+  uint32_t stated(const std::string& name, const std::string& macro) const {
+    const std::string header = read_text(path(name) / (name + ".h"));
+    return std::stoul(header.substr(header.find("#define " + macro + " ")).substr(macro.size() + 9));
   }
 
   ElfFile elf() const { return read_elf(read_file(path("firmware.elf")).bytes); }

@@ -2,6 +2,9 @@
 
 #include "backend/layout.h"
 #include "backend/nodes.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "ethosu/payload.h"
 #include "ethosu/widen_int4.h"
 
 namespace ptekit {
@@ -13,10 +16,24 @@ Operand as_bytes(const Operand& dense, const Shape& shape) {
   return {dense.buffer, dense.offset, DType::UInt8, shape, bytes_type(shape).strides()};
 }
 
-Operand aligned_constant(Builder& builder, ByteSpan bytes) {
-  Operand constant = builder.borrowed_constant(bytes_type({std::ssize(bytes)}), bytes);
+Operand aligned_for_npu(Builder& builder, const Operand& constant) {
   builder.buffer_of(constant).alignment = PTEKIT_ALIGNMENT;
   return constant;
+}
+
+// The header is written anew, since the file may have a format that Arm's driver does not read.
+Operand commands_after_header(Builder& builder, const ir::NpuJob& op) {
+  using device::ethosu::kMostCommandBytes;
+  if (op.commands.size() > kMostCommandBytes) {
+    unsupported("its command stream has {} bytes, and the limit is {}", with_commas(op.commands.size()),
+                with_commas(kMostCommandBytes));
+  }
+  Bytes payload;
+  append_value(payload, device::ethosu::payload_header(op.config_word, op.id_word, op.commands.size()));
+  append(payload, op.commands);
+  const TensorType type = bytes_type({std::ssize(payload)});
+  return sliced(aligned_for_npu(builder, builder.constant(type, std::move(payload))), 0,
+                sizeof(device::ethosu::PayloadHeader), std::ssize(op.commands));
 }
 
 Operand slot_operand(Builder& builder, const ir::NpuJob::Slot& slot) {
@@ -63,12 +80,13 @@ Operands emit_delegate(Builder& builder, const ir::NpuJob& op, const Operands& i
   for (const ir::NpuJob::Slot& slot : op.outputs) {
     if (outputs.emplace_back(slot_operand(builder, slot)).elements() > 0) job.also_write(outputs.back());
   }
-  job.read(params.commands, aligned_constant(builder, op.commands));
+  job.read(params.commands, commands_after_header(builder, op));
   const auto give = [&](uint32_t region, const Operand& memory) {
     params.region_bytes[region] = narrow<uint32_t>(memory.bytes());
     job.work_in(params.regions[region], memory);
   };
-  give(PTEKIT_JOB_WEIGHTS, aligned_constant(builder, op.weights));
+  give(PTEKIT_JOB_WEIGHTS,
+       aligned_for_npu(builder, builder.borrowed_constant(bytes_type({std::ssize(op.weights)}), op.weights)));
   give(PTEKIT_JOB_SCRATCH, builder.npu_memory(BufferKind::NpuScratch, bytes_type({op.scratch_bytes}), 0));
   give(PTEKIT_JOB_FAST_SCRATCH, builder.npu_memory(BufferKind::FastScratch, bytes_type({op.fast_scratch_bytes}), 0));
   builder.emit(npu_job_kernel(), job);

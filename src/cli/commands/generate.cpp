@@ -29,6 +29,9 @@ Action define_generate(Command& command) {
   command.option("--format", options->format, "Add this ecosystem's manifest")
       .one_of({"plain", "zephyr", "cmsis", "arduino"});
   command
+      .option("--npu-driver", options->npu_driver, "Drive an Ethos-U directly, or through Arm's driver in the firmware")
+      .one_of({"built-in", "arm"});
+  command
       .option("--section", options->sections,
               "Put image, arena, arena2, arena3, state, npu-scratch, fast-scratch or self-test in a linker section")
       .value_name("PART=SECTION");
@@ -45,6 +48,7 @@ Action define_generate(Command& command) {
       generate_for_runner(*options, printing_listener());
     } else {
       const LibraryReport report = generate_model(*options, printing_listener());
+      fmt::print(stderr, "{}", library_warnings(report));
       fmt::print("{}", invocation.json ? library_report_json(report)
                                        : library_report_text(report, Style::for_standard_output()));
     }

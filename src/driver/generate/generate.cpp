@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/tools.h"
 
 namespace ptekit {
 namespace {
@@ -21,6 +22,9 @@ Target target_of_library(const GenerateOptions& options) {
 
 LibraryReport generate_model(const GenerateOptions& options, const Listener& listener) {
   const Target target = target_of_library(options);
+  if (options.npu_driver == "arm" && target.npu.empty()) {
+    bad_input("--npu-driver is for an Ethos-U, and the target is {}", target.name());
+  }
   const Budget budget = options.budget.parse();
   ModelOptions model = options.model;
   model.working_ram = working_ram_without_link(budget);
@@ -37,6 +41,8 @@ LibraryReport generate_model(const GenerateOptions& options, const Listener& lis
   }
   LibraryOptions library{target, parse_library_format(options.format),
                          parse_sections(options.sections, workload.model)};
+  library.npu_driver = options.npu_driver == "arm" ? NpuDriver::Arm : NpuDriver::BuiltIn;
+  library.is_precompiled = library.format == LibraryFormat::Arduino && !target.is_host() && kArmGcc.find();
   SelfTest self_test;
   if (options.self_test.is_wanted()) {
     self_test = concerning("the self-test", [&] { return options.self_test.make(model, target, workload); });

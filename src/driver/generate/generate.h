@@ -15,6 +15,7 @@ struct GenerateOptions {
   std::string output;
   std::string name = "model";
   std::string format = "plain";
+  std::string npu_driver = "built-in";
   std::vector<std::string> sections;
   SelfTestOptions self_test;
 };
@@ -27,6 +28,11 @@ struct LibraryReport {
   FileSet files;
   std::string self_test_reference;  // empty without a self-test
   std::vector<RawFile> raw_files;   // of the self-test
+
+  // Arduino's own cores cannot build it, since no cross compiler was there to precompile it.
+  bool lacks_precompiled_code() const {
+    return options.format == LibraryFormat::Arduino && !options.is_precompiled && !options.target.is_host();
+  }
 };
 
 LibraryReport generate_model(const GenerateOptions& options, const Listener& listener);

@@ -26,15 +26,16 @@ uint32_t word_in_hex(std::string_view text, size_t index) {
 
 }  // namespace
 
-NpuBridge::NpuBridge(const Firmware& firmware, const CompiledModel& model, const Path& folder)
+NpuBridge::NpuBridge(const ElfFile& elf, const Board& board, LinkedJobs linked, const Path& folder)
     : GdbStub(folder),
-      firmware_(firmware),
-      npu_(firmware.settings.board.npu.value()),
+      elf_(elf),
+      board_(board),
+      npu_(board.npu.value()),
       qtest_(folder / kQtestSocket),
-      system_(model, firmware.image_address, firmware.settings.board, *this) {
-  if (firmware.settings.board.qemu_core.empty()) {
+      system_(std::move(linked), board, *this) {
+  if (board.qemu_core.empty()) {
     unsupported("the board {} names no qemu.core to take the NPU's interrupt; add that key, or use --sim host",
-                printable(firmware.settings.board.name));
+                printable(board.name));
   }
 }
 
@@ -53,9 +54,7 @@ void NpuBridge::stop_listening() {
   qtest_.connection().stop_listening();
 }
 
-void NpuBridge::set_interrupt(bool raised) {
-  qtest_.set_interrupt(firmware_.settings.board.qemu_core, npu_.interrupt, raised);
-}
+void NpuBridge::set_interrupt(bool raised) { qtest_.set_interrupt(board_.qemu_core, npu_.interrupt, raised); }
 
 void NpuBridge::set_register(unsigned number, uint32_t value) {
   require(fmt::format("P{:x}={:08x}", number, __builtin_bswap32(value)));
@@ -80,7 +79,7 @@ void NpuBridge::perform_access() {
   const auto access = decode_word_access(word_in_hex(ask(fmt::format("m{:x},4", pc)), 0), registers);
   if (!access) {
     fail(ExitCode::Faulted, "the instruction at {:#010x} in {} reaches the NPU's registers, but not by a single word",
-         pc, printable(firmware_.elf.describe_address(pc)));
+         pc, printable(elf_.describe_address(pc)));
   }
   traps_.insert(pc);
   const uint32_t offset = access->address - npu_.registers;

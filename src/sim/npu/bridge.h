@@ -18,8 +18,13 @@ namespace ptekit {
 
 class NpuBridge final : public GdbStub, private NpuBus {
  public:
-  // Makes its sockets in `folder`, which only this user may enter. The firmware must outlive the bridge.
-  NpuBridge(const Firmware& firmware, const CompiledModel& model, const Path& folder);
+  // Makes its sockets in `folder`, which only this user may enter. The ELF and the board must outlive the bridge.
+  NpuBridge(const ElfFile& elf, const Board& board, LinkedJobs linked, const Path& folder);
+  NpuBridge(const Firmware& firmware, const CompiledModel& model, const Path& folder)
+      : NpuBridge(firmware.elf, firmware.settings.board, linked_jobs_of(model, firmware.image_address), folder) {}
+
+  // The NPU starts as one that has just been powered. This ends that reset, as the time that a chip takes to boot does.
+  void finish_power_on() { system_.registers().finish_reset(); }
 
   const std::vector<NpuWork>& work() const { return system_.work(); }
 
@@ -39,7 +44,8 @@ class NpuBridge final : public GdbStub, private NpuBus {
   void set_register(unsigned number, uint32_t value);
   void perform_access();
 
-  const Firmware& firmware_;
+  const ElfFile& elf_;
+  const Board& board_;
   const BoardNpu& npu_;
   Qtest qtest_;
   NpuSystem system_;

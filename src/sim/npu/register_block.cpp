@@ -23,7 +23,7 @@ uint32_t NpuRegisterBlock::read(uint32_t offset) {
   }
   const uint32_t value = values_[offset];
   // A reset lasts until the status has been read once, so a driver that does not wait for it is found out.
-  if (offset == ethosu::kStatus) values_[offset] &= ~ethosu::kResetting;
+  if (offset == ethosu::kStatus) finish_reset();
   return value;
 }
 
@@ -38,6 +38,8 @@ void NpuRegisterBlock::write(uint32_t offset, uint32_t value) {
   }
   values_[offset] = value;
 }
+
+void NpuRegisterBlock::finish_reset() { values_[ethosu::kStatus] &= ~ethosu::kResetting; }
 
 void NpuRegisterBlock::reset(uint32_t protection) {
   set_interrupt(false);

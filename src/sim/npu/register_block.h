@@ -34,6 +34,8 @@ class NpuRegisterBlock final : public device::ethosu::RegisterAccess {
   uint32_t read(uint32_t offset) override;
   void write(uint32_t offset, uint32_t value) override;
 
+  void finish_reset();
+
  private:
   void reset(uint32_t protection);
   void command(uint32_t bits);

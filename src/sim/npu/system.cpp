@@ -9,13 +9,11 @@
 
 namespace ptekit {
 
-NpuSystem::NpuSystem(const CompiledModel& model, uint64_t image_address, const Board& board, NpuBus& bus)
-    : jobs_(npu_jobs_of(model)),
-      ports_(model.npu.value().ports),
-      image_address_(image_address),
+NpuSystem::NpuSystem(LinkedJobs linked, const Board& board, NpuBus& bus)
+    : linked_(std::move(linked)),
       board_(board),
       bus_(bus),
-      registers_(model.npu.value().config_word, model.npu->id_word,
+      registers_(linked_.config_word, linked_.id_word,
                  {[this](const QueuedJob& job) { concerning("on the NPU", [&] { run(job); }); },
                   [this](bool raised) { bus_.set_interrupt(raised); }}) {}
 
@@ -30,7 +28,7 @@ void NpuSystem::run(const QueuedJob& queued) {
   std::array<Found, PTEKIT_JOB_REGION_COUNT> places;
   std::array<Bytes, PTEKIT_JOB_REGION_COUNT> contents;
   NpuRegions regions;
-  timing::NpuMemorySystem memory{ports_};
+  timing::NpuMemorySystem memory{linked_.ports};
   for (size_t i = 0; i < contents.size(); ++i) {
     if (job.region_bytes[i] == 0) continue;
     const bool is_written = i != PTEKIT_JOB_WEIGHTS;
@@ -62,16 +60,18 @@ void NpuSystem::run(const QueuedJob& queued) {
 }
 
 const device::DelegateParams& NpuSystem::job_of(uint64_t commands, const QueuedJob& queued) const {
-  const auto found = std::ranges::find_if(jobs_, [&](const device::DelegateParams& job) {
+  const auto found = std::ranges::find_if(linked_.jobs, [&](const LinkedJobs::Job& candidate) {
+    const auto& [image_address, job] = candidate;
     const uint64_t weights = queued.commands.address - job.commands.offset() + job.regions[PTEKIT_JOB_WEIGHTS].offset();
-    return commands == image_address_ + job.commands.offset() && queued.command_bytes == job.command_bytes &&
+    return commands == image_address + job.commands.offset() && queued.command_bytes == job.command_bytes &&
            (queued.regions[PTEKIT_JOB_WEIGHTS].address == weights || job.region_bytes[PTEKIT_JOB_WEIGHTS] == 0);
   });
-  if (found == jobs_.end()) {
-    fail(ExitCode::Faulted, "the {} bytes of commands at {:#010x} are no job of the image at {:#010x}",
-         queued.command_bytes, commands, image_address_);
+  if (found == linked_.jobs.end()) {
+    fail(ExitCode::Faulted,
+         "the {} bytes of commands at {:#010x} are no job of an image that ptekit made, at its linked address",
+         queued.command_bytes, commands);
   }
-  return *found;
+  return found->params;
 }
 
 NpuSystem::Found NpuSystem::memory_behind(std::string_view what, const ptekit_npu_place& place, uint64_t size,
@@ -85,7 +85,7 @@ NpuSystem::Found NpuSystem::memory_behind(std::string_view what, const ptekit_np
     const BoardMemory& memory = board_.memory(name);
     const uint64_t offset = place.address - memory.start_for_npu();
     if (offset >= memory.size || size > memory.size - offset) continue;
-    const bool is_u55 = device::ethosu::product_of(jobs_[0].config_word) == device::ethosu::Product::U55;
+    const bool is_u55 = device::ethosu::product_of(linked_.config_word) == device::ethosu::Product::U55;
     if (is_written && (!memory.writable || (is_u55 && is_external))) {
       fail(ExitCode::Faulted, "{} lie in {}, which this NPU can only read", subject, name);
     }

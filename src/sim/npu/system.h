@@ -3,7 +3,7 @@
 // An NPU is never told where a region ends. The model takes that from the image, so that it can check every access.
 #pragma once
 
-#include "backend/ethosu/delegate.h"
+#include "sim/npu/linked_jobs.h"
 #include "sim/npu/register_block.h"
 #include "sim/run.h"
 #include "target/board.h"
@@ -21,8 +21,10 @@ class NpuBus {
 
 class NpuSystem {
  public:
-  // The model has NPU jobs, and the board an NPU. The board and the bus must outlive this.
-  NpuSystem(const CompiledModel& model, uint64_t image_address, const Board& board, NpuBus& bus);
+  // The board has an NPU. It and the bus must outlive this.
+  NpuSystem(LinkedJobs linked, const Board& board, NpuBus& bus);
+  NpuSystem(const CompiledModel& model, uint64_t image_address, const Board& board, NpuBus& bus)
+      : NpuSystem(linked_jobs_of(model, image_address), board, bus) {}
   NpuSystem(const NpuSystem&) = delete;
   NpuSystem& operator=(const NpuSystem&) = delete;
 
@@ -42,9 +44,7 @@ class NpuSystem {
   const device::DelegateParams& job_of(uint64_t commands, const QueuedJob& queued) const;
   Found memory_behind(std::string_view what, const ptekit_npu_place& place, uint64_t size, bool is_written) const;
 
-  std::vector<device::DelegateParams> jobs_;
-  NpuPorts ports_;
-  uint64_t image_address_;
+  LinkedJobs linked_;
   const Board& board_;
   NpuBus& bus_;
   NpuRegisterBlock registers_;
