@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/tools.h"
+#include "firmware/library_stack.h"
 
 namespace ptekit {
 namespace {
@@ -18,6 +19,29 @@ Target target_of_library(const GenerateOptions& options) {
   return options.model.choose_target();
 }
 
+// Nothing is linked, so the stack is what the header allows for its kernels.
+PreparedModel prepare_within_budget(const GenerateOptions& options, const Target& target, const Listener& listener) {
+  constexpr int64_t kStaticBytes = 64;
+  const std::optional<int64_t> room = working_ram_without_link(options.budget.parse());
+  ModelOptions model = options.model;
+  for (int64_t set_aside = kStackAllowance;;) {
+    if (room) model.working_ram = *room + kStackAllowance - set_aside;
+    PreparedModel workload =
+        model.prepare(target, options.runner.request(Purpose::Generate), options.runner.build_root, listener);
+    if (!room) return workload;
+    const TaskStack stack = task_stack(workload.model, target);
+    const int64_t needed = std::max(set_aside, stack.for_run - stack.saved_registers + kStaticBytes);
+    const int64_t used = static_cast<int64_t>(working_bytes(workload.model)) + needed;
+    if (used <= *room + kStackAllowance) return workload;
+    if (!workload.model.ram_advice.empty()) {
+      unsupported("{}: needs {} bytes of RAM, with {} set aside for the stack, and --max-ram is {}; {}",
+                  printable(model.model), with_commas(used), with_commas(needed), with_commas(*room + kStackAllowance),
+                  workload.model.ram_advice);
+    }
+    set_aside = std::max(needed, set_aside + used - *room - kStackAllowance);
+  }
+}
+
 }  // namespace
 
 LibraryReport generate_model(const GenerateOptions& options, const Listener& listener) {
@@ -25,16 +49,7 @@ LibraryReport generate_model(const GenerateOptions& options, const Listener& lis
   if (options.npu_driver == "arm" && target.npu.empty()) {
     bad_input("--npu-driver is for an Ethos-U, and the target is {}", target.name());
   }
-  const Budget budget = options.budget.parse();
-  ModelOptions model = options.model;
-  model.working_ram = working_ram_without_link(budget);
-  PreparedModel workload =
-      model.prepare(target, options.runner.request(Purpose::Generate), options.runner.build_root, listener);
-  if (const uint64_t used = working_bytes(workload.model) + kStackAllowance; budget.ram && used > *budget.ram) {
-    unsupported("{}: needs {} bytes of RAM, with {} set aside for the stack, and --max-ram is {}; {}",
-                printable(model.model), with_commas(used), with_commas(kStackAllowance), with_commas(*budget.ram),
-                workload.model.ram_advice);
-  }
+  PreparedModel workload = prepare_within_budget(options, target, listener);
   if (!options.model.board.empty()) {
     const BuildSettings settings = options.runner.settings(options.model, target);
     concerning(printable(options.model.model), [&] { choose_memories(workload.model, 0, settings); });
@@ -45,7 +60,7 @@ LibraryReport generate_model(const GenerateOptions& options, const Listener& lis
   library.is_precompiled = library.format == LibraryFormat::Arduino && !target.is_host() && kArmGcc.find();
   SelfTest self_test;
   if (options.self_test.is_wanted()) {
-    self_test = concerning("the self-test", [&] { return options.self_test.make(model, target, workload); });
+    self_test = concerning("the self-test", [&] { return options.self_test.make(options.model, target, workload); });
     library.self_test = encode_cases(workload.model, self_test.calls, options.runner.tolerance);
   } else if (library.sections.contains("self-test")) {
     bad_input("--section self-test needs --self-test");
