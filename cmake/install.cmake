@@ -5,7 +5,11 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS ptekit RUNTIME DESTINATION bin)
 install(TARGETS ptekit_qemu_tracer LIBRARY DESTINATION lib/ptekit)
-install(FILES "${PROJECT_BINARY_DIR}/bin/pteinspect" DESTINATION bin)
+if(SKBUILD)
+  install(PROGRAMS python/pteinspect DESTINATION bin)
+else()
+  install(FILES "${PROJECT_BINARY_DIR}/bin/pteinspect" DESTINATION bin)
+endif()
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/ptekit")
 foreach(folder boards device examples python)
@@ -39,11 +43,11 @@ install(FILES README.md CHANGELOG.md LICENSE NOTICE DESTINATION share/doc/ptekit
 install(DIRECTORY docs DESTINATION share/doc/ptekit)
 
 # Parts of these are compiled into the program, and their licences ask for their notices to go with it.
-foreach(package libcli11-dev libexif-dev libflatbuffers-dev libfmt-dev libinih-dev libminizip-dev libpugixml-dev
+foreach(package libcli11-dev libcsv-dev libexif-dev libflatbuffers-dev libfmt-dev libinih-dev libminizip-dev libpugixml-dev
     libstb-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(REAL_PATH /usr/share/doc/${package}/copyright notice)
     install(FILES "${notice}" DESTINATION share/doc/ptekit/notices RENAME ${package})
   endif()
 endforeach()
-install(FILES /usr/share/common-licenses/LGPL-2.1 DESTINATION share/doc/ptekit/notices OPTIONAL) # libexif's
+install(FILES /usr/share/common-licenses/LGPL-2.1 DESTINATION share/doc/ptekit/notices OPTIONAL) # libcsv's and libexif's

@@ -1,5 +1,18 @@
 # The outside libraries. With PTEKIT_PORTABLE, those whose files are named differently by each distribution are compiled
 # in, and the program needs only libelf, zlib and the C++ runtime.
+foreach(header CLI/CLI.hpp csv.h libelf.h sndfile.h stb/stb_image.h)
+  string(MAKE_C_IDENTIFIER "folder_of_${header}" folder)
+  find_path(${folder} ${header})
+  mark_as_advanced(${folder})
+  if(NOT ${folder}) # as when pip starts the build, which cannot install them
+    file(STRINGS "${PROJECT_SOURCE_DIR}/scripts/debian-packages.txt" packages REGEX "^build ")
+    list(TRANSFORM packages REPLACE "^build " "")
+    list(JOIN packages " " packages)
+    message(FATAL_ERROR "${header} is missing. On Debian, this installs all that the build needs:\n"
+      "  sudo apt install ${packages}")
+  endif()
+endforeach()
+
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -7,6 +20,7 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 if(PTEKIT_PORTABLE)
+  set(csv_library libcsv.a)
   set(exif_library libexif.a)
   set(fmt_library fmt::fmt-header-only)
   set(inih_library libinih.a)
@@ -19,6 +33,7 @@ if(PTEKIT_PORTABLE)
     "$<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>")
   set(toml_library ptekit_toml_headers)
 else()
+  set(csv_library csv)
   set(exif_library exif)
   set(fmt_library fmt::fmt)
   set(inih_library inih)

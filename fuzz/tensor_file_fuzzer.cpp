@@ -1,7 +1,7 @@
-// Reads a .npy, a .npz or a picture, and fits it to a model's tensor.
+// Reads a .npy, a .npz, a picture or a CSV, and fits it to a model's tensor.
 #include "format/npy.h"
 #include "format/npz.h"
-#include "format/tensor_file.h"
+#include "format/pieces.h"
 #include "harness.h"
 
 namespace ptekit::testing {
@@ -14,12 +14,22 @@ void fit_to(TensorFile::Kind kind, ByteSpan bytes, const TensorType& wanted) {
   });
 }
 
+void cut_up(TensorFile::Kind kind, ByteSpan bytes, const Shape& shape) {
+  allowing_errors([&] {
+    const Pieces pieces({"input", kind, {bytes}}, shape);
+    const TensorType wanted = contiguous_type(DType::Int8, shape);
+    const Array last = read_input(pieces.at(pieces.size() - 1), wanted, Quantization{0.5, 3}, {}).array;
+    require(last.type == wanted && std::ssize(last.data) == wanted.bytes(), "a piece has the wanted type");
+  });
+}
+
 void read_array(ByteSpan bytes) {
   const Array array = decode_npy(bytes);
   require(decode_npy(encode_npy(array)).data == array.data, "a .npy is read back as written");
   for (const DType dtype : {DType::Float32, DType::Int8, DType::Int64, DType::Bool}) {
     fit_to(TensorFile::Kind::Npy, bytes, contiguous_type(dtype, array.type.shape));
   }
+  cut_up(TensorFile::Kind::Npy, bytes, {2, 4});
   fit_to(TensorFile::Kind::Npy, bytes, {DType::Float32, {1, 2, 3, 4}, channels_last_order()});
 }
 
@@ -33,8 +43,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       fit_to(TensorFile::Kind::Picture, input, contiguous_type(DType::UInt8, {1, 1, 5, 6}));
     } else if (is_npz(input)) {
       for (const NpzMember& member : decode_npz(input)) read_array(member.npy);
-    } else {
+    } else if (is_npy(input)) {
       read_array(input);
+    } else {
+      for (const Shape& shape : {Shape{1, 3}, Shape{3, 2}}) cut_up(TensorFile::Kind::Csv, input, shape);
     }
   });
 }

@@ -6,7 +6,7 @@ ptekit_layer(graph USES ptekit_base)
 include("${PROJECT_SOURCE_DIR}/cmake/schemas.cmake")
 ptekit_layer(format USES ptekit_graph)
 target_link_libraries(ptekit_format PRIVATE ptekit_wire elf ${minizip_library} z ${exif_library} ${inih_library}
-  ${stb_library})
+  ${stb_library} ${csv_library} ${CMAKE_DL_LIBS})
 target_compile_features(ptekit_format PUBLIC cxx_std_20)
 add_library(ptekit::reader ALIAS ptekit_format)
 

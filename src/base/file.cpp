@@ -12,6 +12,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/spool.h"
 #include "base/text.h"
 
 namespace ptekit {
@@ -51,6 +52,11 @@ void make_folder_of(const Path& path) {
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
   if (error) fail_on(path.parent_path(), "make the folder", error.value());
 }
+
+struct Unmapper {
+  size_t size;
+  void operator()(void* start) const { munmap(start, size); }
+};
 
 // Paths with no links in them.
 struct InputFiles {
@@ -100,8 +106,13 @@ FileBytes read_own_file(const Path& path) {
   if (size == 0) return {};
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start == MAP_FAILED) fail_on(path, "map");
-  return {{static_cast<const uint8_t*>(start), size},
-          std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); })};
+  return {{static_cast<const uint8_t*>(start), size}, std::shared_ptr<void>(start, Unmapper{size})};
+}
+
+void release_pages(const FileBytes& file) {
+  if (const auto* mapping = std::get_deleter<Unmapper>(file.owner)) {
+    madvise(const_cast<void*>(file.owner.get()), mapping->size, MADV_DONTNEED);
+  }
 }
 
 std::string read_text(const Path& path) { return std::string(text_of(read_file(path).bytes)); }

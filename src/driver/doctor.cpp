@@ -8,6 +8,7 @@
 #include "base/tools.h"
 #include "export/python.h"
 #include "firmware/toolchain.h"
+#include "format/sound.h"
 #include "target/board.h"
 
 namespace ptekit {
@@ -110,6 +111,10 @@ ToolFinding examine_vulkan_driver() {
   return finding;
 }
 
+ToolFinding examine_sound_library() {
+  return {"libsndfile", "WAV files", false, "sudo apt install libsndfile1", has_sound_library() ? kSoundLibrary : ""};
+}
+
 void add_fvps(std::vector<ToolFinding>& tools) {
   for (const std::string& board : shipped_board_names()) {
     for (const std::string& name : load_board(board).fvp.value_or(BoardFvp()).programs) {
@@ -132,6 +137,7 @@ std::vector<ToolFinding> examine_tools() {
       examine_newlib(),
       examine_qemu(),
       examine_python(),
+      examine_sound_library(),
       examine(kClang, "--toolchain clang", Need::Sometimes),
       examine(kLld, "--toolchain clang", Need::Sometimes),
       examine(kGdb, "--gdb", Need::Sometimes),

@@ -64,7 +64,8 @@ void check_request(const ExportRequest& request) {
   }
   if (!request.example_input.empty()) read_file(request.example_input);
   if (has_own_vela_config(request)) read_file(request.vela_config);
-  if (!request.calibration.empty() && !exists(Path(request.calibration))) {
+  const std::string& samples = request.calibration;  // may end in a colon and some columns
+  if (!samples.empty() && !exists(Path(samples)) && !exists(Path(samples.substr(0, samples.rfind(':'))))) {
     bad_input("{}: there is no such file or folder of calibration samples", request.calibration);
   }
 }
@@ -80,6 +81,7 @@ json question_for(const ExportRequest& request) {
   if (!request.method.empty()) question["method"] = request.method;
   if (!request.example_input.empty()) question["example_input"] = request.example_input;
   if (!request.calibration.empty()) question["calibration"] = request.calibration;
+  if (!request.picture_flags.empty()) question["picture_flags"] = request.picture_flags;
   question.update({{"int4", request.int4},
                    {"int16", request.int16},
                    {"keep_float", request.keep_float},

@@ -23,11 +23,12 @@ struct ExportRequest {
   std::string vela_config;
   std::optional<int64_t> npu_sram;  // that Vela may plan with
   bool quantize = true;
-  std::string example_input;          // a file that replaces the model's own example
-  std::string calibration;            // a file or a folder
-  bool calibrate_on_example = false;  // if there are no samples
-  bool runs_only_its_cases = false;   // so the example will do as well
-  int cases = 0;                      // the most cases to bundle; 0 makes a plain .pte
+  std::string example_input;               // a file that replaces the model's own example
+  std::string calibration;                 // a file or a folder
+  std::vector<std::string> picture_flags;  // with which ptekit reads pictures among those samples
+  bool calibrate_on_example = false;       // if there are no samples
+  bool runs_only_its_cases = false;        // so the example will do as well
+  int cases = 0;                           // the most cases to bundle; 0 makes a plain .pte
   std::optional<double> max_error;
   std::vector<std::string> int4;  // these three are patterns of module names
   std::vector<std::string> int16;

@@ -76,6 +76,13 @@ bool user_agrees(const std::string& question) {
   return answer.starts_with('y') || answer.starts_with('Y');
 }
 
+// That of the virtual environment into which pip installed this program comes first, even if it is not active.
+std::vector<std::string> usual_pythons() {
+  const Path programs = ptekit_program().parent_path();
+  if (exists(programs.parent_path() / "pyvenv.cfg")) return {programs / "python", "python", "python3"};
+  return {"python", "python3"};
+}
+
 // Empty if the user names none.
 std::string chosen_program(const PythonChoice& choice) {
   if (choice.setup && !choice.program.empty()) bad_input("--setup and --python each choose a Python; give one");
@@ -88,7 +95,7 @@ std::vector<Path> find_python_packages(const PythonChoice& choice, const std::ve
   std::vector<std::string> candidates = {chosen_program(choice)};
   if (choice.setup) candidates = {create_pinned(pinned_folder()).program};
   if (candidates[0].empty()) {
-    candidates = {"python", "python3"};
+    candidates = usual_pythons();
     if (exists(pinned_folder() / kReadyMark)) candidates.push_back(pinned_python(pinned_folder()).program);
   }
   for (const std::string& name : candidates) {
@@ -110,7 +117,7 @@ Python find_python(const PythonChoice& choice) {
   if (!named.empty()) return named_python(named);
 
   std::string finding = "no python3 is on the PATH";
-  for (const char* name : {"python", "python3"}) {
+  for (const std::string& name : usual_pythons()) {
     const std::optional<Path> program = find_program(name);
     if (!program) continue;
     const std::string shortcoming = shortcoming_of(*program);
@@ -125,7 +132,8 @@ Python find_python(const PythonChoice& choice) {
     return create_pinned(folder);
   }
   fail(ExitCode::ToolFailed,
-       "exporting needs ExecuTorch, and {}.\n'ptekit export --setup' creates {}; --python names a Python of your own",
+       "exporting needs ExecuTorch, and {}.\n'ptekit export --setup' creates {}; --python names a Python of your own, "
+       "such as one with 'ptekit[export]' from pip",
        finding, offer);
 }
 

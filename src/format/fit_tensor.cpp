@@ -34,7 +34,7 @@ std::string shape_advice(const Shape& given, const Shape& wanted) {
     return fmt::format("if the elements are in the right order, save x.reshape({})", to_string(wanted));
   }
   if (!given.empty() && same_but_for_batch({given.begin() + 1, given.end()}, wanted)) {
-    return fmt::format("it looks like {} samples, so save numpy.savez(file, *x) for one call each", given[0]);
+    return fmt::format("it looks like {} samples, where one is needed", given[0]);
   }
   return fmt::format("that is {} elements for {}, so save it in the shape that PyTorch shows", element_count(given),
                      element_count(wanted));

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "base/spool.h"
 #include "base/text.h"
 
 namespace ptekit {
@@ -64,11 +65,34 @@ std::string npy_descr(DType dtype) {
   return fmt::format("{}{}{}", byte_order, is_signed ? 'i' : 'u', size_of(dtype));
 }
 
+Array gathered(const StoredArray& stored, const Shape& shape, int64_t offset) {
+  const DType dtype = stored.type.dtype;
+  const int64_t size = size_of(dtype);
+  Array array{contiguous_type(dtype, shape), gather_dense(stored.data.bytes.data() + offset, size, shape,
+                                                          stored.type.strides(), contiguous_order(shape.size()))};
+  if (stored.is_big_endian) {
+    for (auto at = array.data.begin(); at != array.data.end(); at += size) std::reverse(at, at + size);
+  }
+  if (dtype == DType::Bool) {
+    for (uint8_t& flag : array.data) flag = flag != 0 ? 1 : 0;
+  }
+  return array;
+}
+
 }  // namespace
+
+Array StoredArray::rows(int64_t first, int64_t count) const {
+  Shape shape = type.shape;
+  shape.at(0) = count;
+  Array array = gathered(*this, shape, first * type.strides()[0] * size_of(type.dtype));
+  release_pages_behind(data, first * (array.data.size() / std::max<int64_t>(count, 1)), array.data.size());
+  return array;
+}
 
 bool is_npy(ByteSpan file) { return text_of(file).starts_with(kNpyMagic); }
 
-Array decode_npy(ByteSpan file) {
+StoredArray open_npy(const FileBytes& content) {
+  const ByteSpan file = content.bytes;
   if (!is_npy(file)) bad_input("is not a .npy file; write one with numpy.save");
   const auto version = read_at<uint8_t>(file, 6, "the header");
   if (version < 1 || version > 3) bad_input("has .npy version {}, but only 1 to 3 exist; the file is corrupt", version);
@@ -80,24 +104,21 @@ Array decode_npy(ByteSpan file) {
   const std::string_view quoted = npy_field(header, "descr");
   const std::string_view descr =
       quoted.starts_with('\'') || quoted.starts_with('"') ? enclosed(quoted, quoted[0]) : quoted;
-  Array array{contiguous_type(parse_npy_type(descr), parse_npy_shape(npy_field(header, "shape"))), {}};
   const ByteSpan data = file.subspan(start + length);
+  StoredArray array{contiguous_type(parse_npy_type(descr), parse_npy_shape(npy_field(header, "shape"))),
+                    {data, content.owner},
+                    descr.starts_with('>')};
   if (data.size() != static_cast<uint64_t>(array.type.bytes())) {
     bad_input("{} takes {} bytes, but {} follow the header; the file is truncated or corrupt", to_string(array.type),
               array.type.bytes(), data.size());
   }
-  array.data.assign(data.begin(), data.end());
+  if (npy_field(header, "fortran_order").starts_with("True")) std::ranges::reverse(array.type.dim_order);
+  return array;
+}
 
-  if (descr.starts_with('>')) {
-    const int64_t size = size_of(array.type.dtype);
-    for (auto at = array.data.begin(); at != array.data.end(); at += size) std::reverse(at, at + size);
-  }
-  if (array.type.dtype == DType::Bool) {
-    for (uint8_t& flag : array.data) flag = flag != 0 ? 1 : 0;
-  }
-  if (!npy_field(header, "fortran_order").starts_with("True")) return array;
-  std::ranges::reverse(array.type.dim_order);
-  return reordered(array, contiguous_order(array.type.shape.size()));
+Array decode_npy(ByteSpan file) {
+  const StoredArray stored = open_npy({file});
+  return gathered(stored, stored.type.shape, 0);
 }
 
 Array read_npy(const Path& path) {

@@ -1,6 +1,7 @@
 #include "format/picture.h"
 
 #include <stb/stb_image.h>
+#include <stb/stb_image_resize.h>
 
 #include <charconv>
 #include <climits>
@@ -8,6 +9,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/narrow.h"
 #include "base/text.h"
 #include "format/orientation.h"
 
@@ -42,6 +44,7 @@ PictureLayout picture_layout(const TensorType& wanted) {
 
 std::vector<uint16_t> turned_upright(const uint16_t* stored, int64_t width, int64_t height, Orientation orientation) {
   std::vector<uint16_t> pixels;
+  pixels.reserve(4 * width * height);
   for (int64_t index = 0; index < width * height; ++index) {
     int64_t x = orientation.swaps_axes ? index / height : index % width;
     int64_t y = orientation.swaps_axes ? index % height : index / width;
@@ -53,8 +56,25 @@ std::vector<uint16_t> turned_upright(const uint16_t* stored, int64_t width, int6
   return pixels;
 }
 
+// Bilinear, with the filter widened when it shrinks, as in Pillow and torchvision.
+std::vector<uint16_t> resized(const std::vector<uint16_t>& pixels, int64_t width, int64_t height,
+                              const PictureLayout& layout, Resize resize) {
+  const bool crops = resize == Resize::Crop;
+  const int64_t across = crops ? std::clamp<int64_t>(height * layout.width / layout.height, 1, width) : width;
+  const int64_t down = crops ? std::clamp<int64_t>(width * layout.height / layout.width, 1, height) : height;
+  const uint16_t* corner = &pixels[4 * ((height - down) / 2 * width + (width - across) / 2)];
+  std::vector<uint16_t> result(4 * layout.width * layout.height);
+  if (stbir_resize_uint16_generic(corner, narrow(across), narrow(down), narrow(8 * width), result.data(),
+                                  narrow(layout.width), narrow(layout.height), 0, 4, STBIR_ALPHA_CHANNEL_NONE, 0,
+                                  STBIR_EDGE_CLAMP, STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR, nullptr) == 0) {
+    throw std::bad_alloc();
+  }
+  return result;
+}
+
 // Red, green, blue and alpha of each pixel of the upright picture.
-std::vector<uint16_t> decode_pixels(ByteSpan file, const PictureLayout& layout, const TensorType& wanted) {
+std::vector<uint16_t> decode_pixels(ByteSpan file, const PictureLayout& layout, const TensorType& wanted,
+                                    Resize resize) {
   const int size = static_cast<int>(std::min<size_t>(file.size(), INT_MAX));
   int width = 0;
   int height = 0;
@@ -66,10 +86,14 @@ std::vector<uint16_t> decode_pixels(ByteSpan file, const PictureLayout& layout, 
     return orientation.swaps_axes ? std::pair<int64_t, int64_t>(height, width)
                                   : std::pair<int64_t, int64_t>(width, height);
   };
-  if (const auto [across, down] = upright_size(); across != layout.width || down != layout.height) {
-    bad_input("is {}x{} pixels{}, but the model's tensor is {}; resize it to {}x{} as the model's training did", across,
-              down, orientation.swaps_axes ? " once turned by its EXIF orientation" : "", to_string(wanted),
-              layout.width, layout.height);
+  const auto [across, down] = upright_size();
+  const bool fits = across == layout.width && down == layout.height;
+  if (!fits && (resize == Resize::Refuse || layout.width * layout.height == 0)) {
+    bad_input(
+        "is {}x{} pixels{}, but the model's tensor is {}; resize it to {}x{} as the model's training did, or give "
+        "--resize",
+        across, down, orientation.swaps_axes ? " once turned by its EXIF orientation" : "", to_string(wanted),
+        layout.width, layout.height);
   }
   // The decoder would make up what is missing from a JPEG.
   const size_t last_scan = text_of(file).rfind("\xff\xda");
@@ -80,10 +104,11 @@ std::vector<uint16_t> decode_pixels(ByteSpan file, const PictureLayout& layout, 
       stbi_load_16_from_memory(file.data(), size, &width, &height, nullptr, 4), stbi_image_free);
   if (!pixels && stbi_failure_reason() != nullptr && stbi_failure_reason() == std::string_view("outofmem"))
     throw std::bad_alloc();
-  if (!pixels || upright_size() != std::pair(layout.width, layout.height)) {
+  if (!pixels || upright_size() != std::pair(across, down)) {
     bad_input("the picture cannot be decoded; the file is truncated or corrupt");
   }
-  return turned_upright(pixels.get(), width, height, orientation);
+  std::vector<uint16_t> upright = turned_upright(pixels.get(), width, height, orientation);
+  return fits ? std::move(upright) : resized(upright, across, down, layout, resize);
 }
 
 // The luma of ITU-R BT.601, rounded to a step of `step` as Pillow's convert("L") does.
@@ -107,8 +132,13 @@ std::vector<double> parse_channel_values(std::string_view text, const char* flag
   for (const std::string& item : split(text, ',')) {
     const std::string number(trim(item));
     const char* end = number.data() + number.size();
-    const auto [stop, error] = std::from_chars(number.data(), end, values.emplace_back());
-    if (error != std::errc() || stop != end || !std::isfinite(values.back())) {
+    std::from_chars_result read = std::from_chars(number.data(), end, values.emplace_back());
+    if (read.ec == std::errc() && *read.ptr == '/') {
+      double divisor = 0;
+      read = std::from_chars(read.ptr + 1, end, divisor);
+      values.back() /= divisor;
+    }
+    if (read.ec != std::errc() || read.ptr != end || !std::isfinite(values.back())) {
       bad_input("{}: '{}' is not a number; write it as in {} 0.485,0.456,0.406", flag, number, flag);
     }
     if (std::abs(values.back()) > 1 + 1e-6 && std::string_view(flag) == "--mean") {
@@ -131,12 +161,14 @@ Normalization parse_normalization(std::string_view mean, std::string_view deviat
 
 bool is_picture(ByteSpan file) { return text_of(file).starts_with(kPngMagic) || text_of(file).starts_with(kJpegMagic); }
 
-Array decode_picture(ByteSpan file, const TensorType& wanted, const Normalization& normalization) {
+Array decode_picture(ByteSpan file, const TensorType& wanted, const Normalization& normalization, Resize resize) {
   if (!is_picture(file)) bad_input("is neither a PNG nor a JPEG picture, whatever its name; convert it to one");
   const bool takes_bytes = wanted.dtype == DType::UInt8;
   if (!takes_bytes && wanted.dtype != DType::Float32) {
-    bad_input("is a picture, which feeds float32 or uint8, but the model's tensor is {}; give a .npy of its values",
-              to_string(wanted));
+    bad_input(
+        "is a picture, which feeds float32 or uint8, or integers with a scale, but the model's tensor is {}; give a "
+        ".npy of its values",
+        to_string(wanted));
   }
   if (takes_bytes && !normalization.empty()) {
     bad_input("the model's tensor is {} and takes the pixels as they are; leave out --mean and --std",
@@ -145,7 +177,7 @@ Array decode_picture(ByteSpan file, const TensorType& wanted, const Normalizatio
   const PictureLayout layout = picture_layout(wanted);
   const std::vector<float> mean = per_channel(normalization.mean, "--mean", layout.channels, 0);
   const std::vector<float> deviation = per_channel(normalization.deviation, "--std", layout.channels, 1);
-  const std::vector<uint16_t> pixels = decode_pixels(file, layout, wanted);
+  const std::vector<uint16_t> pixels = decode_pixels(file, layout, wanted, resize);
   const int step = stbi_is_16_bit_from_memory(file.data(), static_cast<int>(file.size())) != 0 ? 1 : kPerByte;
 
   Array array{contiguous_type(wanted.dtype, wanted.shape), {}};

@@ -18,12 +18,16 @@ struct Normalization {
   bool empty() const { return mean.empty() && deviation.empty(); }
 };
 
-// From the values of --mean and --std, such as "0.485,0.456,0.406"; either may be empty.
+// What becomes of a picture of another size. Crop first cuts the largest centred part of the right proportions.
+enum class Resize { Refuse, Stretch, Crop };
+
+// From the values of --mean and --std, such as "0.485,0.456,0.406" or "1/255"; either may be empty.
 Normalization parse_normalization(std::string_view mean, std::string_view deviation);
 
 bool is_picture(ByteSpan file);
 
-// Applies the EXIF orientation. Never resizes: how to do that is part of a model's preprocessing.
-Array decode_picture(ByteSpan file, const TensorType& wanted, const Normalization& normalization);
+// Applies the EXIF orientation.
+Array decode_picture(ByteSpan file, const TensorType& wanted, const Normalization& normalization,
+                     Resize resize = Resize::Refuse);
 
 }  // namespace ptekit

@@ -16,8 +16,19 @@ namespace {
 
 static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= PTEKIT_ALIGNMENT && runner::kGuardBytes % PTEKIT_ALIGNMENT == 0);
 
+void require_ok(ptekit_status status) {
+  if (status != PTEKIT_OK) fail(ExitCode::Faulted, "the runtime refused the image: {}", ptekit_status_text(status));
+}
+
+BuildSettings usual_settings(const NpuSetup& npu) {
+  const Target target = parse_target(npu.npu);
+  return {.target = target, .board = load_board(default_board_of(target))};
+}
+
+}  // namespace
+
 // Memory between two guards, which show stray writes, and under AddressSanitizer stray reads too.
-class GuardedRegion {
+class GuardedRegion {  // NOLINT(misc-use-internal-linkage): a member of HostRun
  public:
   explicit GuardedRegion(size_t size) : size_(size), bytes_(size + 2 * runner::kGuardBytes, runner::kFillByte) {
     poison_guards();
@@ -47,15 +58,6 @@ class GuardedRegion {
   Bytes bytes_;
 };
 
-void require_ok(ptekit_status status) {
-  if (status != PTEKIT_OK) fail(ExitCode::Faulted, "the runtime refused the image: {}", ptekit_status_text(status));
-}
-
-BuildSettings usual_settings(const NpuSetup& npu) {
-  const Target target = parse_target(npu.npu);
-  return {.target = target, .board = load_board(default_board_of(target))};
-}
-
 class HostRun {
  public:
   HostRun(const CompiledModel& compiled, Seconds timeout, const BuildSettings* settings)
@@ -69,6 +71,9 @@ class HostRun {
     if (compiled.npu) npu_.emplace(compiled, settings != nullptr ? *settings : usual_settings(*compiled.npu), config);
     require_ok(ptekit_init(&model_, &config));
   }
+
+  void reset_state() { ptekit_reset(&model_); }
+  void restart_clock() { start_ = std::chrono::steady_clock::now(); }
 
   CallResult make(const ModelCall& call, bool lists_steps, Intermediates* intermediates) {
     const CompiledEntry& entry = compiled_.entries.at(call.entry);
@@ -132,7 +137,17 @@ class HostRun {
   size_t calls_made_ = 0;
 };
 
-}  // namespace
+HostModel::HostModel(const CompiledModel& model, const BuildSettings& settings, Seconds timeout)
+    : run_(std::make_unique<HostRun>(model, timeout, &settings)) {}
+
+HostModel::~HostModel() = default;
+
+void HostModel::reset_state() { run_->reset_state(); }
+
+std::vector<Array> HostModel::call(const ModelCall& call) {
+  run_->restart_clock();
+  return run_->make(call, false, nullptr).outputs;
+}
 
 std::vector<CallResult> run_on_host(const CompiledModel& model, const std::vector<ModelCall>& calls,
                                     const RunRequest& request, const BuildSettings* settings) {

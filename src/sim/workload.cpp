@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "format/pieces.h"
 #include "sim/shapes.h"
 #include "sim/validate.h"
 
@@ -62,6 +63,9 @@ std::vector<TensorFile> in_port_order(std::vector<TensorFile> files, const Metho
   return files;
 }
 
+// Beyond this share of an input's values, clipping is no longer the odd outlier.
+constexpr double kNotableClipping = 0.05;
+
 class WorkloadBuilder {
  public:
   WorkloadBuilder(const Program& program, const WorkloadRequest& request)
@@ -69,6 +73,12 @@ class WorkloadBuilder {
 
   Workload build() {
     const bool gives_tensors = !request_.input_files.empty() || !request_.expected_files.empty();
+    if (request_.purpose == Purpose::Evaluate) {
+      const Method& method = find_method(program_, request_.method);
+      if (request_.input_shapes.size() > 1) bad_input("samples have one shape; give --input-shape once");
+      entry_for(method, requested_shapes(method)[0]);
+      return {.model = compile(program_, options_)};
+    }
     if (request_.purpose != Purpose::Run) {
       request_library_entries();
     } else if (gives_tensors || suites().empty()) {
@@ -89,10 +99,37 @@ class WorkloadBuilder {
     if (request_.input_files.empty()) workload.source = files_.empty() ? InputSource::Bundle : InputSource::Ones;
     workload.calls = workload.source == InputSource::Bundle ? workload.cases : read_calls(workload.model);
     workload.raw_files = list_raw_files(workload.calls);
+    workload.findings = doubts_;
     return workload;
   }
 
  private:
+  // Only the first of a kind, since a folder would repeat it for every file.
+  void doubt(const std::string& kind, const TensorFile& file, const std::string& message) {
+    if (message.empty() || std::ranges::count(doubts_, kind, &Finding::kind) > 0) return;
+    doubts_.push_back({Severity::Warning, kind, file.name + ": " + message});
+  }
+
+  // A file for each tensor of each call.
+  std::vector<TensorFile> cut(const std::vector<TensorFile>& files, const std::vector<std::optional<Shape>>& shapes) {
+    if (shapes.empty() || files.size() % shapes.size() != 0) return files;
+    const CallsInFiles calls(files, shapes);
+    for (const Pieces& file : calls.files()) doubt("partial_call", file.file(), file.remark());
+    std::vector<TensorFile> pieces;
+    for (size_t k = 0; k < calls.size(); ++k) std::ranges::move(calls.at(k), std::back_inserter(pieces));
+    return pieces;
+  }
+
+  // An array gives a dynamic input its shape, and so stays whole.
+  void cut_inputs(const Method& method, const std::vector<size_t>& inputs, const InputShapes& wanted) {
+    std::vector<std::optional<Shape>> shapes;
+    for (const size_t input : inputs) {
+      const bool states_shape = request_.input_files[shapes.size()].kind == TensorFile::Kind::Npy;
+      shapes.push_back(states_shape && is_dynamic_input(method, input) ? std::nullopt : std::optional(wanted[input]));
+    }
+    request_.input_files = cut(request_.input_files, shapes);
+  }
+
   uint32_t entry_for(const Method& method, InputShapes shapes) {
     check_captured_shapes(program_, method, shapes);
     if (shapes == declared_shapes(method)) shapes.clear();
@@ -178,6 +215,7 @@ class WorkloadBuilder {
       return;
     }
     const std::vector<size_t> inputs = inputs_with_files(method);
+    if (sets.size() == 1) cut_inputs(method, inputs, sets[0]);
     for (auto file = request_.input_files.begin(); file != request_.input_files.end();) {
       CallFiles call{.inputs = no_files};
       InputShapes shapes = sets[files_.size() % sets.size()];
@@ -190,18 +228,37 @@ class WorkloadBuilder {
     }
   }
 
-  Array read_input(const Port& port, size_t index, const std::optional<TensorFile>& file) const {
+  Array input_from(const Port& port, size_t index, const std::optional<TensorFile>& file) {
     if (!file && !port.fixed_value && !request_.input_files.empty()) {
       bad_input("input {} has no file; give an --input for each input of each call, numbers too", index);
     }
     if (!file) return default_input(port);
-    Array input = read_tensor(*file, port.type, request_.normalization);
-    concerning(file->name, [&] { check_fixed_value(port, input); });
-    return input;
+    const ModelInput input = read_input(*file, port.type, port.quantization, request_.preprocessing);
+    concerning(file->name, [&] { check_fixed_value(port, input.array); });
+    doubt("doubtful_input", *file, input.doubt);
+    const double clipped = static_cast<double>(input.clipped.value_or(0)) / static_cast<double>(port.type.elements());
+    if (clipped > kNotableClipping) {
+      doubt(
+          "clipped_input", *file,
+          fmt::format("{:.0f}% of its values lie outside the range of the quantised input, and are clipped; scale them "
+                      "as in the calibration",
+                      100 * clipped));
+    }
+    return input.array;
   }
 
-  std::vector<ModelCall> read_calls(const CompiledModel& model) const {
+  std::vector<TensorFile> cut_expected(const CompiledModel& model) {
+    const uint32_t entry = files_.at(0).entry;
+    const bool is_uniform = std::ranges::count(files_, entry, &CallFiles::entry) == std::ssize(files_);
+    std::vector<std::optional<Shape>> shapes;
+    for (const Port& port : model.entries[entry].outputs) shapes.emplace_back(port.type.shape);
+    const bool has_one_each = request_.expected_files.size() == files_.size() * shapes.size();
+    return is_uniform && !has_one_each ? cut(request_.expected_files, shapes) : request_.expected_files;
+  }
+
+  std::vector<ModelCall> read_calls(const CompiledModel& model) {
     std::vector<ModelCall> calls;
+    request_.expected_files = cut_expected(model);
     const std::vector<TensorFile>& expected = request_.expected_files;
     for (const CallFiles& files : files_) {
       const CompiledEntry& entry = model.entries[files.entry];
@@ -213,7 +270,7 @@ class WorkloadBuilder {
       }
       ModelCall call{files.entry};
       for (size_t i = 0; i < entry.inputs.size(); ++i)
-        call.inputs.push_back(read_input(entry.inputs[i], i, files.inputs.at(i)));
+        call.inputs.push_back(input_from(entry.inputs[i], i, files.inputs.at(i)));
       for (size_t i = 0; i < outputs && !expected.empty(); ++i) {
         call.expected.push_back(read_tensor(expected[calls.size() * outputs + i], entry.outputs[i].type));
       }
@@ -242,6 +299,7 @@ class WorkloadBuilder {
   WorkloadRequest request_;
   CompileOptions options_;
   std::vector<CallFiles> files_;
+  std::vector<Finding> doubts_;
   std::vector<std::pair<uint32_t, const TestCase*>> cases_;
 };
 
@@ -249,9 +307,29 @@ class WorkloadBuilder {
 
 Workload compile_workload(const Program& program, const WorkloadRequest& request) {
   Workload workload = WorkloadBuilder(program, request).build();
-  workload.findings = validate(program, request, workload.model);
+  // An evaluation is a run, and is spared as much.
+  const std::vector<Finding> findings =
+      request.purpose == Purpose::Evaluate
+          ? validate(program, {.purpose = Purpose::Run, .zero_state = request.zero_state}, workload.model)
+          : validate(program, request, workload.model);
+  workload.findings.insert(workload.findings.begin(), findings.begin(), findings.end());
   if (request.purpose != Purpose::Check) refuse_errors(workload.findings);
   return workload;
+}
+
+std::vector<Port> free_inputs(const CompiledEntry& entry) {
+  std::vector<Port> ports = entry.inputs;
+  std::erase_if(ports, [](const Port& port) { return port.fixed_value.has_value(); });
+  return ports;
+}
+
+ModelCall call_with(const CompiledModel& model, std::vector<Array> inputs) {
+  ModelCall call;
+  size_t next = 0;
+  for (const Port& port : model.entries.at(0).inputs) {
+    call.inputs.push_back(port.fixed_value ? default_input(port) : std::move(inputs.at(next++)));
+  }
+  return call;
 }
 
 Array default_input(const Port& port) {

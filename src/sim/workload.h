@@ -12,6 +12,7 @@ namespace ptekit {
 
 enum class Purpose {
   Run,       // one method, or those that a bundle tests
+  Evaluate,  // one method, whose calls come later
   Build,     // every method, unless one is named
   Check,     // as Build, but what validate() finds is listed, and not refused
   Generate,  // as Build, but a dynamic shape must be given, and a bundle's cases are left out
@@ -24,9 +25,9 @@ struct WorkloadRequest {
   std::vector<std::string> input_shapes;  // each "1,3,8,8", or "1,8:1,4" for two inputs
   std::vector<TensorFile> input_files;
   std::vector<TensorFile> expected_files;
-  Normalization normalization;  // of inputs that are pictures
-  bool zero_state = false;      // the user vouches that state with no initial value starts as zero
-  ToleranceRequest tolerance;   // for a bundle's cases
+  Preprocessing preprocessing;
+  bool zero_state = false;     // the user vouches that state with no initial value starts as zero
+  ToleranceRequest tolerance;  // for a bundle's cases
 };
 
 enum class InputSource { Files, Bundle, Ones };
@@ -37,11 +38,17 @@ struct Workload {
   std::vector<ModelCall> cases;  // of a bundle
   std::vector<ModelCall> calls;  // that a run makes
   InputSource source = InputSource::Files;
-  std::vector<Finding> findings;   // of validate()
+  std::vector<Finding> findings;   // of validate(), and doubts about the files
   std::vector<RawFile> raw_files;  // among those of the calls
 };
 
 Workload compile_workload(const Program& program, const WorkloadRequest& request);
+
+// The inputs that take a sample's tensors: all but those that the export fixed.
+std::vector<Port> free_inputs(const CompiledEntry& entry);
+
+// A call of the first entry point, with these for its free inputs.
+ModelCall call_with(const CompiledModel& model, std::vector<Array> inputs);
 
 // The port's fixed value, else all ones.
 Array default_input(const Port& port);

@@ -25,7 +25,7 @@ Array saved_array(DType dtype, const std::vector<T>& values) {
 Array fit_to(const Array& array, DType dtype) { return fit_tensor(array, contiguous_type(dtype, array.type.shape)); }
 
 Array read_picture(const std::string& name, const TensorType& wanted, const char* mean = "", const char* spread = "") {
-  return read_tensor(open_tensor_files({saved(name)}).at(0), wanted, parse_normalization(mean, spread));
+  return read_input(open_tensor_files({saved(name)}).at(0), wanted, {}, {parse_normalization(mean, spread)}).array;
 }
 
 TEST(SavedTensors, EverySpellingGivesTheCleanFilesBytes) {
@@ -82,7 +82,7 @@ TEST(SavedTensors, OnlyBinAndRawFilesAreRawBytes) {
     return read_tensor(folder.path() / name, contiguous_type(DType::Int8, {4})).data;
   };
   for (const char* name : {"x.bin", "x.RAW"}) EXPECT_EQ(text_of(read_as(name)), "1 2\n");
-  for (const char* name : {"x.tsv", "x.dat", "x.csv", "x.bin.gz", "x"}) {
+  for (const char* name : {"x.txt", "x.dat", "x.bin.gz", "x"}) {
     EXPECT_TRUE(fails_with(ExitCode::BadInput, "name it .bin", [&] { read_as(name); })) << name;
   }
 }

@@ -1,5 +1,6 @@
 #include "cli/flags/model.h"
 
+#include "cli/flags/tensors.h"
 #include "compile/compile.h"
 
 namespace ptekit {
@@ -47,9 +48,9 @@ void declare_npu(Command& command, NpuRequest& options) {
 
 void declare_exporting(Command& command, ExportOptions& options) {
   command.flag("--float", options.keep_float, "Export in float instead of int8");
-  command
-      .option("--calibration", options.given.calibration, "A folder or file of .npy samples that set the int8 ranges")
+  command.option("--calibration", options.given.calibration, "A folder or file of samples that set the int8 ranges")
       .value_name("PATH");
+  declare_preprocessing(command, options);
   command.flag("--calibrate-on-example", options.given.calibrate_on_example,
                "Without samples, set those ranges from the example input");
   command.option("--example-input", options.given.example_input, "A .npy, .npz or .pt that replaces ModelInputs")

@@ -13,6 +13,12 @@ constexpr int kMostCases = 1000;
 
 }  // namespace
 
+Preprocessing ExportOptions::preprocessing_for(bool has_pictures) const {
+  Preprocessing parsed = preprocessing.parse();
+  parsed.check_applies(has_pictures || !given.calibration.empty());
+  return parsed;
+}
+
 ExportRequest ExportOptions::request(const std::string& model, const std::string& target, const Path& build_root,
                                      bool bundle) const {
   if (cases && !(*cases >= 1 && *cases <= kMostCases && *cases == std::floor(*cases))) {
@@ -26,7 +32,9 @@ ExportRequest ExportOptions::request(const std::string& model, const std::string
         "--float quantises nothing, so --int16, --keep-float, --weights and --explain cannot apply; leave it or them "
         "out");
   }
+  preprocessing_for(reads_inputs);
   ExportRequest request = given;
+  if (!given.calibration.empty()) request.picture_flags = preprocessing.picture_flags();
   for (const std::string& choice : weights) {
     if (choice != "int8" && choice != "int4" && !choice.starts_with("int4:"))
       bad_input("--weights takes int8, int4 or int4:PATTERN, not '{}'", printable(choice));
@@ -44,6 +52,11 @@ ExportRequest ExportOptions::request(const std::string& model, const std::string
 }
 
 void ExportOptions::refuse_for(const std::string& model) const {
+  const std::vector<std::string> for_pictures = preprocessing.picture_flags();
+  if (!reads_inputs && !for_pictures.empty()) {
+    bad_input("{}: is exported already, and this command takes {} only for --calibration", model,
+              printable(for_pictures[0]));
+  }
   const std::pair<const char*, bool> flags[] = {{"--float", keep_float},
                                                 {"--calibration", !given.calibration.empty()},
                                                 {"--calibrate-on-example", given.calibrate_on_example},

@@ -2,18 +2,13 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-
 namespace ptekit {
 
 WorkloadRequest TensorOptions::request() const {
-  WorkloadRequest request{.input_files = open_tensor_files(inputs),
-                          .expected_files = open_tensor_files(expected),
-                          .normalization = parse_normalization(mean, deviation)};
-  const bool has_picture = std::ranges::count(request.input_files, TensorFile::Kind::Picture, &TensorFile::kind) > 0;
-  if (!request.normalization.empty() && !has_picture) {
-    bad_input("--mean and --std apply to a PNG or JPEG, and no --input is one; normalise other tensors yourself");
-  }
+  WorkloadRequest request{.input_files = open_tensor_files(inputs), .expected_files = open_tensor_files(expected)};
+  if (exporting == nullptr) return request;
+  const auto pictures = std::ranges::count(request.input_files, TensorFile::Kind::Picture, &TensorFile::kind);
+  request.preprocessing = exporting->preprocessing_for(pictures > 0);
   return request;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/batch/views.h"
+#include "report/evaluate/views.h"
 
 namespace ptekit {
 namespace {
@@ -40,6 +41,9 @@ void add_junit_properties(pugi::xml_node properties, const JobResult& result) {
   if (result.instructions()) add("instructions", *result.instructions());
   if (result.flash()) add("flash", *result.flash());
   if (result.ram()) add("ram", *result.ram());
+  for (const char* key : {"samples", "correct", "accuracy"}) {
+    if (const Json& figure = member_or_null(result.report(), key); figure.is_number()) add(key, figure.dump());
+  }
 }
 
 void add_junit_case(pugi::xml_node suite, const JobResult& result) {
@@ -48,7 +52,8 @@ void add_junit_case(pugi::xml_node suite, const JobResult& result) {
   set_attribute(test, "name", result.title());
   set_attribute(test, "time", fmt::format("{:.3f}", result.seconds()));
   add_junit_properties(test.append_child("properties"), result);
-  if (const std::vector<std::string> problems = problems_of(result); !problems.empty()) {
+  const std::string shortfall = accuracy_shortfall(result.report());
+  if (const auto problems = shortfall.empty() ? problems_of(result) : std::vector{shortfall}; !problems.empty()) {
     const pugi::xml_node problem = test.append_child(result.status() == "fail" ? "failure" : "error");
     set_attribute(problem, "message", problems[0]);
     set_attribute(problem, "type", fmt::format("exit code {}", static_cast<int>(result.exit_code())));

@@ -3,20 +3,19 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "format/quantized_values.h"
 
 namespace ptekit {
 namespace {
 
-std::string first_values(const Array& array) {
-  constexpr int64_t kMostShown = 6;
-  const Array plain = reordered(array, contiguous_order(array.type.shape.size()));
-  std::vector<std::string> values;
-  for (int64_t i = 0; i < std::min(array.type.elements(), kMostShown); ++i) {
-    const double value = element_at(plain.type.dtype, plain.data, i);
-    values.push_back(is_float(plain.type.dtype) ? fmt::format("{:.6g}", value) : fmt::format("{:.0f}", value));
+std::string first_values(const std::vector<double>& values, bool are_whole) {
+  constexpr size_t kMostShown = 6;
+  std::vector<std::string> shown;
+  for (const double value : std::span(values).first(std::min(values.size(), kMostShown))) {
+    shown.push_back(are_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.6g}", value));
   }
-  if (array.type.elements() > kMostShown) values.emplace_back("...");
-  return join(values);
+  if (values.size() > kMostShown) shown.emplace_back("...");
+  return join(shown);
 }
 
 std::string comparison_text(const Comparison& comparison) {
@@ -43,7 +42,13 @@ void add_outputs(Table& table, const RunReport& report) {
       const Array& output = call.result.outputs[i];
       table.add({fmt::format("{}output {}", prefix, i),
                  fmt::format("{}: {}", to_string(output.type),
-                             call.comparisons.empty() ? first_values(output) : comparison_text(call.comparisons[i]))});
+                             call.comparisons.empty() ? first_values(real_values(output), !is_float(output.type.dtype))
+                                                      : comparison_text(call.comparisons[i]))});
+      const std::optional<Quantization>& meaning = report.model().entries.at(call.entry).outputs.at(i).quantization;
+      if (!call.comparisons.empty() || !meaning || is_float(output.type.dtype)) continue;
+      table.add(
+          {"", fmt::format("as real values: {} (scale {:.6g}, zero point {})",
+                           first_values(real_values(output, meaning), false), meaning->scale, meaning->zero_point)});
     }
   }
 }

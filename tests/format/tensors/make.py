@@ -1,5 +1,6 @@
 """Writes the files beside it, with NumPy and Pillow as people do. Needs torchvision."""
 
+import wave
 from pathlib import Path
 
 import numpy as np
@@ -47,3 +48,16 @@ for tag in range(1, 9):
         stored.save(HERE / "orientation6.jpg", quality=95, subsampling=0, exif=stored.getexif())
 upright = ImageOps.exif_transpose(Image.open(HERE / "orientation6.jpg"))
 np.save(HERE / "orientation6_jpg.npy", to_tensor(upright).numpy())
+
+# A smooth picture, since resizing differs at the border, and sound as Python's wave module saves it.
+ramps = np.stack(np.broadcast_arrays(*np.ogrid[40:160:4, 60:168:3], 90), axis=-1).astype(np.uint8)
+ramps[10:20, 12:24] += 60
+Image.fromarray(ramps).save(HERE / "large.png")
+small = Image.fromarray(ramps).resize((6, 5), Image.Resampling.BILINEAR)
+np.save(HERE / "large_resized.npy", to_tensor(small).numpy())
+square = Image.fromarray(ramps).resize((5, 5), Image.Resampling.BILINEAR, box=(3, 0, 33, 30))
+np.save(HERE / "large_cropped.npy", to_tensor(square).numpy())
+for name, channels, rate in (("mono", 1, 8000), ("stereo", 2, 16000)):
+    with wave.open(str(HERE / f"{name}.wav"), "wb") as sound:
+        sound.setparams((channels, 2, rate, 0, "NONE", ""))
+        sound.writeframes((np.arange(9 * channels, dtype="<i2") * 1024).tobytes())
