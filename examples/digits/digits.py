@@ -2,10 +2,13 @@
 
     ptekit run examples/digits/digits.py --target cortex-m0plus
 
+Run by itself, it saves the held-out digits as test_images.npy and test_labels.npy.
+
 Training takes seconds and happens only when this file changes. The data is the Optical Recognition
 of Handwritten Digits set of E. Alpaydin and C. Kaynak, which ships with scikit-learn.
 """
 
+import numpy as np
 import torch
 from sklearn.datasets import load_digits
 from torch import Tensor, nn
@@ -51,3 +54,7 @@ CalibrationInputs = images[HELD_OUT : HELD_OUT + 200]
 
 right = ModelUnderTest(images[:HELD_OUT]).argmax(1) == labels[:HELD_OUT]
 print(f"the float model reads {int(right.sum())} of {HELD_OUT} held-out digits correctly")
+
+if __name__ == "__main__":
+    np.save("test_images.npy", images[:HELD_OUT].numpy())
+    np.save("test_labels.npy", labels[:HELD_OUT].numpy())

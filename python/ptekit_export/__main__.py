@@ -5,10 +5,9 @@ The result holds a report and what the model was made from, or an error and its 
 
 import gc
 import json
-import logging
 import sys
 import traceback
-import warnings
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
@@ -41,11 +40,9 @@ def answer(request: Request) -> dict[str, object]:
 def main(request_file: str, result_file: str) -> None:
     request = Request(**json.loads(Path(request_file).read_text(encoding="utf-8")))
     sys.stdout = sys.stderr  # Standard output is ptekit's.
-    if not request.verbose:
-        logging.disable(logging.ERROR)
-        warnings.simplefilter("ignore")
     try:
-        result = answer(request)
+        with nullcontext() if request.verbose else progress.quiet_libraries():
+            result = answer(request)
     except ExportError as error:
         if request.verbose:
             traceback.print_exc()

@@ -19,6 +19,7 @@ from .builtin_models import BUILTIN_MODELS
 from .capture import Eager, capture
 from .errors import ExportError, Failure, explained
 from .programs import Sample, as_module
+from .quantizer.training import Trainable
 from .request import Request
 from .samples import (
     CALLS_FOR_STATE,
@@ -42,17 +43,39 @@ class Model:
     # The user's own capture, which alone has its dynamic shapes and marks of quantisation.
     saved: ExportedProgram | None = None
     eager: Eager | None = None
+    has_int4_weights: bool = False  # From its training.
 
 
 @dataclass
-class _Definition:
+class Definition:
     module: torch.nn.Module
     inputs: Any = None
     calibration: Iterable[Any] = ()
     saved: ExportedProgram | None = None
+    has_int4_weights: bool = False
+
+    def ready(self) -> "Definition":
+        """For inference."""
+        module = self.module
+        if isinstance(module, Trainable):
+            samples = list(module.recent) if _is_empty(self.calibration) else self.calibration
+            inputs = (
+                module.example if self.inputs is None else flattened(self.inputs, "the example")
+            )
+            return Definition(module.trained(), inputs, samples, None, module.weight_bits == 4)
+        if not isinstance(module, torch.fx.GraphModule):
+            module.eval()
+        elif self.inputs is not None:  # Captured already, and perhaps quantised.
+            with explained(Failure.UNSUPPORTED, "torch.export cannot capture the model"):
+                self.saved = torch.export.export(module, *_as_call(self.inputs))
+        return self
 
 
-def _run_script(path: Path, method: str) -> _Definition:
+def _is_empty(samples: object) -> bool:
+    return isinstance(samples, tuple | list) and not samples
+
+
+def _run_script(path: Path, method: str) -> Definition:
     spec = importlib.util.spec_from_file_location("ptekit_model", path.absolute())
     assert spec is not None
     assert spec.loader is not None
@@ -71,27 +94,22 @@ def _run_script(path: Path, method: str) -> _Definition:
             "as in: ModelUnderTest = Net()",
         )
     inputs = getattr(script, "ModelInputs", None)
-    definition = _Definition(module, inputs, getattr(script, "CalibrationInputs", ()))
+    definition = Definition(module, inputs, getattr(script, "CalibrationInputs", ()))
     if (own := getattr(script, "MethodInputs", {}).get(method)) is not None:
         with explained(Failure.BAD_INPUT, f"MethodInputs[{method!r}] is not a list of samples"):
             definition.calibration = samples = list(islice(own, MOST_SAMPLES))
             definition.inputs = samples[0]
-    if not isinstance(module, torch.fx.GraphModule):
-        module.eval()
-    elif inputs is not None:  # Captured already, and perhaps quantised.
-        with explained(Failure.UNSUPPORTED, "torch.export cannot capture the model"):
-            definition.saved = torch.export.export(module, *_as_call(inputs))
-    return definition
+    return definition.ready()
 
 
-def _load_exported(path: Path) -> _Definition:
+def _load_exported(path: Path) -> Definition:
     way_out = f"Save it with torch.export.save of PyTorch {torch.__version__}, or give the .py."
     with explained(Failure.BAD_INPUT, "this is not a readable .pt2 file", way_out):
         program = torch.export.load(path)
-    return _Definition(as_module(program), saved=program)
+    return Definition(as_module(program), saved=program)
 
 
-def _load_pickled(path: Path) -> _Definition:
+def _load_pickled(path: Path) -> Definition:
     with explained(Failure.BAD_INPUT, "torch.load failed"):
         module = torch.load(path, map_location="cpu", weights_only=False)
     if not isinstance(module, torch.nn.Module):
@@ -100,14 +118,14 @@ def _load_pickled(path: Path) -> _Definition:
             f"the file holds a {type(module).__name__}, not a model; load these weights in a .py "
             "file that defines ModelUnderTest and ModelInputs",
         )
-    return _Definition(module.eval())
+    return Definition(module.eval())
 
 
-def _define(name: str, method: str, sources: Sources) -> _Definition:
+def _define(name: str, method: str, sources: Sources) -> Definition:
     if name in BUILTIN_MODELS:
         module, draw = BUILTIN_MODELS[name]()
         samples = [draw() for _ in range(_BUILTIN_SAMPLES)]
-        return _Definition(module, samples[0], samples)
+        return Definition(module, samples[0], samples)
     path = Path(name)
     sources.add(path)
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
@@ -117,7 +135,7 @@ def _define(name: str, method: str, sources: Sources) -> _Definition:
     return _load_exported(path) if path.suffix == ".pt2" else _load_pickled(path)
 
 
-def _require_method(definition: _Definition, method: str) -> None:
+def _require_method(definition: Definition, method: str) -> None:
     """A captured model has only forward."""
     members = vars(type(definition.module)) if definition.saved is None else {}
     is_own = definition.saved is None and callable(getattr(definition.module, method, None))
@@ -135,7 +153,7 @@ def _as_call(inputs: object) -> tuple[tuple[Any, ...], dict[str, Any]]:
     return (tuple(inputs) if isinstance(inputs, tuple | list) else (inputs,)), {}
 
 
-def _example_call(definition: _Definition, file: str | None) -> tuple[Sample, pytree.TreeSpec]:
+def _example_call(definition: Definition, file: str | None) -> tuple[Sample, pytree.TreeSpec]:
     call = definition.saved.example_inputs if definition.saved is not None else None
     if definition.inputs is not None:
         call = _as_call(definition.inputs)
@@ -170,15 +188,21 @@ def load(request: Request, sources: Sources) -> Model:
     np.random.seed(0)
     torch.manual_seed(0)
 
-    definition = _define(request.model, request.method, sources)
+    return captured(_define(request.model, request.method, sources), request, sources)
+
+
+def captured(definition: Definition, request: Request, sources: Sources) -> Model:
     _require_method(definition, request.method)
     example, structure = _example_call(definition, request.example_input)
     if request.calibration is not None:
-        calibration = read_calibration(Path(request.calibration), example, sources)
+        calibration = read_calibration(Path(request.calibration), example, request, sources)
     elif request.model in BUILTIN_MODELS and request.example_input is not None:
         calibration = []  # Its own samples say nothing of the user's inputs.
     else:
         calibration = _script_samples(definition.calibration, example)
     eager = Eager(definition.module, request.method, structure)
     calls = [example, *calibration, *varied(example)][:CALLS_FOR_STATE]
-    return Model(capture(eager, calls), example, calibration, definition.saved, eager)
+    program = capture(eager, calls)
+    return Model(
+        program, example, calibration, definition.saved, eager, definition.has_int4_weights
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
@@ -213,6 +213,12 @@ def export(request: Request, sources: Sources) -> Report:
         model = load(request, sources)
     if request.config is not None:
         sources.add(request.config)
+    return export_loaded(model, request)
+
+
+def export_loaded(model: Model, request: Request) -> Report:
+    if model.has_int4_weights and request.quantize:
+        request = replace(request, int4=["*"])
     calibration = _calibration(model, request)
     on_example = bool(calibration) and not model.calibration
 

@@ -20,6 +20,7 @@ class Request:
     quantize: bool = True
     example_input: str | None = None
     calibration: str | None = None
+    picture_flags: list[str] = field(default_factory=list)  # With which ptekit reads those samples.
     calibrate_on_example: bool = False  # If there are no samples.
     cases: int = 0  # The most cases to bundle; 0 writes a plain .pte.
     max_error: float | None = None

@@ -1,5 +1,8 @@
 """Example and calibration inputs: read from files, and fitted to the model's own inputs."""
 
+import json
+import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +13,7 @@ from torch.utils import _pytree as pytree
 
 from .errors import ExportError, Failure, explained
 from .programs import Sample, Value
+from .request import Request
 from .sources import Sources
 
 MOST_SAMPLES = 1000
@@ -97,20 +101,37 @@ def split_into_samples(values: Sample, example: Sample, origin: str) -> list[Sam
     return [tuple(c[index % len(c)] for c in columns) for index in range(counts.pop())]
 
 
-def read_calibration(path: Path, example: Sample, sources: Sources) -> list[Sample]:
+def _read_by_ptekit(path: Path, example: Sample, request: Request) -> list[Sample]:
+    """Pictures, sound and tables become just what they will when the model is run on them."""
+    tensors = [value for value in example if isinstance(value, torch.Tensor)]
+    with tempfile.TemporaryDirectory() as folder:
+        like = Path(folder, "example.npz")
+        np.savez(like, *((t.float() if t.is_floating_point() else t).numpy() for t in tensors))
+        command = [request.ptekit, "evaluate", str(like), f"--samples={path}", "--json"]
+        command += [f"--convert-to={folder}", *request.picture_flags]
+        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
+        if done.returncode != 0:
+            said = json.loads(done.stdout)["error"]["message"] if done.stdout else "ptekit failed"
+            raise ExportError(Failure.BAD_INPUT, f"no calibration samples: {said}")
+        stacks = (read_sample(Path(folder, f"{index}.npy"))[0] for index in range(len(tensors)))
+        values = tuple(next(stacks) if isinstance(v, torch.Tensor) else v for v in example)
+    return split_into_samples(values, example, str(path))
+
+
+def read_calibration(
+    path: Path, example: Sample, request: Request, sources: Sources
+) -> list[Sample]:
     """Samples from a file or a folder tree. Of too many, an even spread is kept."""
-    sources.add(path)
-    files = [path]
+    # A name such as data.csv:x,y stands for some of the file.
+    entries = [path if path.exists() else Path(str(path).rpartition(":")[0] or path)]
     if path.is_dir():
-        entries = sorted(entry for entry in path.rglob("*") if not entry.name.startswith("."))
-        for folder in filter(Path.is_dir, entries):
-            sources.add(folder)
-        files = [e for e in entries if e.suffix.lower() in _SUFFIXES and e.is_file()]
+        entries += sorted(entry for entry in path.rglob("*") if not entry.name.startswith("."))
+    files = [e for e in entries if e.suffix.lower() in _SUFFIXES and e.is_file() and path.exists()]
+    for entry in entries:
+        if entry.is_dir() or not files:
+            sources.add(entry)
     if not files:
-        raise ExportError(
-            Failure.BAD_INPUT,
-            f"{path} has no calibration samples; save them there as .npy, .npz or .pt files",
-        )
+        return _read_by_ptekit(path, example, request)
     samples: list[Sample] = []
     for index in spread(len(files), MOST_SAMPLES):
         sources.add(files[index])

@@ -11,9 +11,10 @@ import torch
 from ptekit_export import shapes
 from ptekit_export.builtin_models import BUILTIN_MODELS
 from ptekit_export.errors import ExportError, Failure
+from ptekit_export.request import Request
 from ptekit_export.samples import read_calibration
 from ptekit_export.sources import Sources
-from support import (
+from support import PTEKIT, (
     export,
     export_and_run,
     ptekit,
@@ -142,7 +143,7 @@ def test_samples_as_people_save_them():
     np.save("d.npy", np.stack([clean] * 2))
     np.savez("e.npz", clean)
     torch.save(torch.from_numpy(clean), "f.pt")
-    samples = read_calibration(Path(), IMAGE, Sources())
+    samples = read_calibration(Path(), IMAGE, Request("", "", ptekit=str(PTEKIT)), Sources())
     assert len(samples) == 8
     assert all(torch.equal(sample[0], torch.from_numpy(clean)) for sample in samples)
 
@@ -159,7 +160,7 @@ def test_samples_as_people_save_them():
 def test_a_bad_sample_is_named(array, message):
     np.save("bad.npy", array)
     with pytest.raises(ExportError, match=f"bad.npy.*{message}"):
-        read_calibration(Path(), IMAGE, Sources())
+        read_calibration(Path(), IMAGE, Request("", "", ptekit=str(PTEKIT)), Sources())
 
 
 @pytest.mark.parametrize(

@@ -74,11 +74,16 @@ class Weights:
 
 def _int4_steps(rows: Tensor) -> Tensor:
     """With so few levels it pays to clip a row's largest weights."""
-    tried = (rows.abs().amax(1) / 7 * torch.linspace(0.5, 1, 11)[:, None]).clamp(min=1e-20)
+    shares = torch.linspace(0.5, 1, 11, device=rows.device)[:, None]
+    tried = (rows.abs().amax(1) / 7 * shares).clamp(min=1e-20)
     errors = [
         ((rows / s).round().clamp(-8, 7) * s - rows).square().sum(1) for s in tried[..., None]
     ]
     return tried.gather(0, torch.stack(errors).argmin(0, keepdim=True))[0]
+
+
+def weight_steps(rows: Tensor, bits: int) -> Tensor:
+    return _int4_steps(rows) if bits == 4 else rows.abs().amax(1) / _LARGEST_WEIGHT
 
 
 def to_int8(
@@ -90,7 +95,7 @@ def to_int8(
     """
     rows = weights.movedim(axis, 0)
     flat = rows.reshape(len(rows), -1)
-    steps = _int4_steps(flat) if bits == 4 else flat.abs().amax(1) / _LARGEST_WEIGHT
+    steps = weight_steps(flat, bits)
     if bias is not None and source.bits != FLOAT:  # A dead filter's bias must fit too.
         steps = steps.maximum(bias.abs() / (source.step * _LARGEST_BIAS * 2 ** (source.bits - 8)))
     if runs:
