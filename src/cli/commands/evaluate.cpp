@@ -49,12 +49,13 @@ void declare_scoring(Command& command, EvaluateOptions& options) {
       .value_name("SHARE");
 }
 
-// Natively on every processor, unless a flag says where. A board runs one batch at a time.
+// Natively on every processor, unless a flag says where.
 void choose_where_to_run(EvaluateOptions& options, const Syntax& syntax) {
   const auto has = [&](const char* flag) { return !syntax.given(flag).empty(); };
   const bool names_simulator = has("--sim") && options.runner.sim != "host";
   if (!has("--target") && !has("--board") && !has("--probe") && !names_simulator) options.model.target = "host";
-  options.threads = has("--probe") ? 1 : parse_count(join(syntax.given("--jobs"))).value_or(usable_processors());
+  options.is_on_board = has("--probe");
+  options.threads = parse_count(join(syntax.given("--jobs"))).value_or(usable_processors());
 }
 
 ExitCode evaluate_model(EvaluateArguments arguments, const Invocation& invocation) {

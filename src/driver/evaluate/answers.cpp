@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "format/quantized_values.h"
 #include "sim/host.h"
+#include "sim/qemu.h"
 
 namespace ptekit {
 namespace {
@@ -38,8 +39,11 @@ class ModelInstance {
     }
     workload_.calls.clear();
     for (const SampleCalls& calls : samples) std::ranges::copy(calls, std::back_inserter(workload_.calls));
+    const Seconds timeout = request_.timeout * workload_.calls.size();
+    // A simulation is also timed, which would take longer than these calls do.
     const std::vector<CallResult> results =
-        subject_.runner->simulate(workload_, subject_.settings, firmware_, request_.timeout * workload_.calls.size());
+        request_.is_on_qemu ? run_on_qemu(*firmware_, workload_.model, workload_.calls, {.timeout = timeout}, nullptr)
+                            : subject_.runner->simulate(workload_, subject_.settings, firmware_, timeout);
     size_t end = 0;
     for (const SampleCalls& calls : samples) {
       end += calls.size();

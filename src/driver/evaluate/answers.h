@@ -36,6 +36,7 @@ struct AnswerRequest {
   size_t threads = 1;
   Seconds timeout = kDefaultTimeout;  // of each call
   std::function<void(size_t done, size_t total)> progress;
+  bool is_on_qemu = false;  // if there is firmware
 };
 
 // Calls `take` on this thread, in the samples' order.

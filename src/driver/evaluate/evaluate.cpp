@@ -96,9 +96,10 @@ class Evaluation {
                                 reference_ ? &*reference_ : nullptr,
                                 options_.model.exporting.preprocessing_for(set_.has_pictures()),
                                 options_.stream,
-                                options_.threads,
+                                options_.is_on_board ? 1 : options_.threads,
                                 options_.time_limit(),
-                                progress};
+                                progress,
+                                options_.runner.sim == "qemu" && !options_.is_on_board};
     for_each_answer(set_, request, [&](size_t sample, const Answer& answer) { count(sample, answer); });
     report_.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
     if (real_inputs_ > 0) report_.clipped = static_cast<double>(clipped_inputs_) / static_cast<double>(real_inputs_);
