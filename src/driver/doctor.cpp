@@ -111,10 +111,6 @@ ToolFinding examine_vulkan_driver() {
   return finding;
 }
 
-ToolFinding examine_sound_library() {
-  return {"libsndfile", "WAV files", false, "sudo apt install libsndfile1", has_sound_library() ? kSoundLibrary : ""};
-}
-
 void add_fvps(std::vector<ToolFinding>& tools) {
   for (const std::string& board : shipped_board_names()) {
     for (const std::string& name : load_board(board).fvp.value_or(BoardFvp()).programs) {
@@ -137,13 +133,13 @@ std::vector<ToolFinding> examine_tools() {
       examine_newlib(),
       examine_qemu(),
       examine_python(),
-      examine_sound_library(),
       examine(kClang, "--toolchain clang", Need::Sometimes),
       examine(kLld, "--toolchain clang", Need::Sometimes),
       examine(kGdb, "--gdb", Need::Sometimes),
       examine_scenario_runner(),
       examine_vulkan_driver(),
   };
+  if (!has_sound_library()) tools.push_back({"libsndfile", "WAV files", false, "sudo apt install libsndfile1"});
   add_fvps(tools);
   return tools;
 }

@@ -124,7 +124,7 @@ void for_each_csv_row(const FileBytes& file, const std::function<void(const CsvR
     for (CsvRow& row : std::exchange(collector.rows, {})) {
       ++number;
       while (!row.empty() && row.back().empty()) row.pop_back();
-      if (!row.empty() && !row[0].starts_with('#')) visit(row, number);
+      if (!row.empty() && !row[0].starts_with("# ")) visit(row, number);  // unlike "#N/A"
     }
   }
 }
@@ -174,14 +174,14 @@ CsvTable decode_csv(const FileBytes& file, const CsvColumns& columns) {
       chosen = chosen_columns(headings, width, columns);
     }
     if (row.size() > width && columns.kept.empty()) {
-      bad_input("row {} has {} cells, and the first row with numbers {}; make them equal, or start a title with #",
+      bad_input("row {} has {} cells, and the first row with numbers {}; make them equal, or start a title with '# '",
                 number, row.size(), width);
     }
     values.clear();
     for (const size_t column : chosen) {
       const std::string cell = column < row.size() ? row[column] : "";
       const std::optional<double> value = parse_csv_number(cell);
-      if (!value) {
+      if (!value || !std::isfinite(*value)) {
         bad_input("row {}, column {} is {}; mend it, or name the columns to read, as in FILE.csv:x,y,z", number,
                   column + 1,
                   cell.empty() ? "empty" : fmt::format("'{}', which is not a number", printable(cell.substr(0, 40))));

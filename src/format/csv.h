@@ -1,6 +1,6 @@
 // Tables as spreadsheets, pandas and loggers save them, read by libcsv.
 //
-// Cells are separated by commas, semicolons or tabs. Empty rows and lines that start with # are passed over.
+// Cells are separated by commas, semicolons or tabs. Empty rows and lines that start with "# " are passed over.
 #pragma once
 
 #include <functional>

@@ -14,7 +14,7 @@ namespace ptekit {
 namespace {
 
 void* sound_library() {
-  static void* const library = dlopen(kSoundLibrary, RTLD_NOW);
+  static void* const library = dlopen("libsndfile.so.1", RTLD_NOW);
   return library;
 }
 

@@ -12,7 +12,6 @@ struct Sound {
   int rate = 0;        // frames in a second
 };
 
-inline constexpr const char* kSoundLibrary = "libsndfile.so.1";
 bool has_sound_library();
 
 bool is_sound(ByteSpan file);

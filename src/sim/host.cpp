@@ -28,7 +28,7 @@ BuildSettings usual_settings(const NpuSetup& npu) {
 }  // namespace
 
 // Memory between two guards, which show stray writes, and under AddressSanitizer stray reads too.
-class GuardedRegion {  // NOLINT(misc-use-internal-linkage): a member of HostRun
+class GuardedRegion {
  public:
   explicit GuardedRegion(size_t size) : size_(size), bytes_(size + 2 * runner::kGuardBytes, runner::kFillByte) {
     poison_guards();

@@ -125,7 +125,9 @@ class WorkloadBuilder {
     std::vector<std::optional<Shape>> shapes;
     for (const size_t input : inputs) {
       const bool states_shape = request_.input_files[shapes.size()].kind == TensorFile::Kind::Npy;
-      shapes.push_back(states_shape && is_dynamic_input(method, input) ? std::nullopt : std::optional(wanted[input]));
+      const bool is_tensor = std::holds_alternative<Tensor>(method.values[method.inputs[input]]);
+      const bool stays_whole = !is_tensor || (states_shape && is_dynamic_input(method, input));
+      shapes.push_back(stays_whole ? std::nullopt : std::optional(wanted[input]));
     }
     request_.input_files = cut(request_.input_files, shapes);
   }

@@ -1,4 +1,5 @@
 // The models here give their input, or the sum of all their inputs, so the right counts can be told by eye.
+#include "base/error.h"
 #include "e2e/drive.h"
 #include "format/npy.h"
 #include "support/program_builder.h"

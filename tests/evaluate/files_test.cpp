@@ -38,6 +38,7 @@ class InputFiles : public ::testing::Test {
 };
 
 TEST_F(InputFiles, ATableIsTheSameHoweverItWasSaved) {
+  EXPECT_EQ(tensors_in(saved("table.csv"), {1, 3}), (Tensors{{1.5, 2, 3}, {4, 5, 6}}));
   for (const char* text :
        {"1.5,-2\n3,40\n", "\uFEFFx,y\r\n1.5,-2\r\n3,40", "x;y\n1,5;-2\n3;40\n", "1.5\t-2\r3\t40\r",
         "Run 7\n\nx,y,\nm/s,m/s,\n 1.5 , -2,\n,,\n+3,4e1,\n\n", "\"x\",\"y\"\n\"1,5\",\"-2\"\n\"3\",\"40\"\n",
@@ -50,6 +51,8 @@ TEST_F(InputFiles, ATableThatIsInDoubtIsRefusedWithItsRow) {
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"x,y\r\n1,2\r\n3,\r\n", "row 3, column 2 is empty"},
            {"1,2\n3,four\n", "row 2, column 2 is 'four'"},
+           {"1,2\n#N/A,4\n", "row 2, column 1 is '#N/A'"},
+           {"1,2\nNaN,4\n", "row 2, column 1 is 'NaN'"},
            {"1,2\n3,4,5\n", "row 2 has 3 cells"},
            {"\"1,234\",2\n", "'1,234' in row 1 may be a fraction or thousands"},
            {"1,5;2\n3.25;4\n", "has both '3.25' in row 2 and '1,5' in row 1"},

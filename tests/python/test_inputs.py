@@ -14,7 +14,8 @@ from ptekit_export.errors import ExportError, Failure
 from ptekit_export.request import Request
 from ptekit_export.samples import read_calibration
 from ptekit_export.sources import Sources
-from support import PTEKIT, (
+from support import (
+    PTEKIT,
     export,
     export_and_run,
     ptekit,

@@ -49,7 +49,7 @@ for tag in range(1, 9):
 upright = ImageOps.exif_transpose(Image.open(HERE / "orientation6.jpg"))
 np.save(HERE / "orientation6_jpg.npy", to_tensor(upright).numpy())
 
-# A smooth picture, since resizing differs at the border, and sound as Python's wave module saves it.
+# A smooth picture, since resizers differ at the border, and sound from Python's wave module.
 ramps = np.stack(np.broadcast_arrays(*np.ogrid[40:160:4, 60:168:3], 90), axis=-1).astype(np.uint8)
 ramps[10:20, 12:24] += 60
 Image.fromarray(ramps).save(HERE / "large.png")
