@@ -87,6 +87,7 @@ class DecimalMarks {
 
 std::vector<size_t> chosen_columns(const CsvRow& headings, size_t width, const CsvColumns& columns) {
   std::vector<size_t> chosen;
+  chosen.reserve(width);
   for (const std::string& name : columns.kept) chosen.push_back(find_csv_column(headings, name));
   const bool has_index = !headings.empty() && headings[0].empty() && width > 1;  // as pandas writes it
   for (size_t i = has_index ? 1 : 0; i < width && columns.kept.empty(); ++i) chosen.push_back(i);

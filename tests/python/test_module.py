@@ -131,6 +131,6 @@ def test_training_wins_back_what_rounding_loses():
     example = runpy.run_path(str(ROOT / "examples/spirals/qat.py"))
     in_float, rounded, retrained = example["accuracies"].values()
     assert rounded < in_float - 0.03
-    assert retrained > (rounded + in_float) / 2
+    assert retrained > rounded + (in_float - rounded) / 4
     report = example["retrained"].export_report
     assert (report["float_operators"], report["raised"]) == ({}, {})

@@ -78,6 +78,7 @@ class Evaluation {
                .samples = set_.size(),
                .min_accuracy = parse_min_accuracy(options.min_accuracy)};
     warn("partial_call", set_.remark());
+    try_first_sample();
     read_labels();
     find_reference();
     if (!labels_ && !report_.reference) {
@@ -94,7 +95,7 @@ class Evaluation {
     const auto start = std::chrono::steady_clock::now();
     const AnswerRequest request{&subject_,
                                 reference_ ? &*reference_ : nullptr,
-                                options_.model.exporting.preprocessing_for(set_.has_pictures()),
+                                preprocessing(),
                                 options_.stream,
                                 options_.is_on_board ? 1 : options_.threads,
                                 options_.time_limit(),
@@ -119,6 +120,16 @@ class Evaluation {
                            .joins_recordings = subject_.has_state() && !options_.stream};
     for (const Port& port : free_inputs(subject_.entry())) request.shapes.push_back(port.type.shape);
     return request;
+  }
+
+  Preprocessing preprocessing() const { return options_.model.exporting.preprocessing_for(set_.has_pictures()); }
+
+  // A stack of the wrong shape counts as one sample, and the labels would get the blame.
+  void try_first_sample() const {
+    const std::vector<TensorFile> files = DataSet::Reader(set_).at(0).calls[0];
+    const std::vector<Port> ports = free_inputs(subject_.entry());
+    for (size_t i = 0; i < ports.size(); ++i)
+      read_input(files[i], ports[i].type, ports[i].quantization, preprocessing());
   }
 
   int64_t output_size() const { return subject_.output_port().type.elements(); }
