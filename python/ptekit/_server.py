@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import weakref
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,14 @@ from numpy.typing import NDArray
 from ._program import BAD_INPUT, TOOL_FAILED, Error, program
 
 _HEAD = struct.Struct("<qq")
+
+
+@lru_cache
+def _npy_header(dtype: str, shape: tuple[int, ...]) -> bytes:
+    """Writing it takes longer than a small model's call."""
+    file, fields = io.BytesIO(), {"descr": dtype, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, fields)  # type: ignore[no-untyped-call,unused-ignore]
+    return file.getvalue()
 
 
 def _stop(process: "subprocess.Popen[bytes]", owner: int) -> None:
@@ -48,9 +57,8 @@ class Server:
         """How many calls the inputs held, and their outputs. No inputs reset the state."""
         parts = [_HEAD.pack(len(inputs), 0)]
         for array in inputs:
-            file = io.BytesIO()
-            np.lib.format.write_array(file, array, allow_pickle=False)  # type: ignore[no-untyped-call,unused-ignore]
-            parts += [_HEAD.pack(0, file.tell()), file.getvalue()]
+            header = _npy_header(array.dtype.str, array.shape)
+            parts += [_HEAD.pack(0, len(header) + array.nbytes), header, array.tobytes()]
         return self._exchange(b"".join(parts))
 
     def _exchange(self, request: bytes) -> tuple[int, bytes]:

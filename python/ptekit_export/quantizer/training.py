@@ -148,8 +148,8 @@ class _RoundingRun(Interpreter):
             value = self.values.get(n, constants[n])
             return value.to(self.device) if isinstance(value, Tensor) else value
         if n.target in (aten.view.default, aten._unsafe_view.default):
-            x, shape = map_arg(n.args, self.env.__getitem__)
-            value = x.reshape(shape)  # type: ignore[union-attr]
+            arguments: Any = map_arg(n.args, self.env.__getitem__)
+            value = arguments[0].reshape(arguments[1])
         else:
             value = super().run_node(n)
         group = self.source_of.get(n)
