@@ -8,6 +8,7 @@
 #include "base/tools.h"
 #include "export/python.h"
 #include "firmware/toolchain.h"
+#include "format/sound.h"
 #include "target/board.h"
 
 namespace ptekit {
@@ -138,6 +139,7 @@ std::vector<ToolFinding> examine_tools() {
       examine_scenario_runner(),
       examine_vulkan_driver(),
   };
+  if (!has_sound_library()) tools.push_back({"libsndfile", "WAV files", false, "sudo apt install libsndfile1"});
   add_fvps(tools);
   return tools;
 }
