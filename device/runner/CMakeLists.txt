@@ -87,8 +87,17 @@ add_compile_options(${ptekit_target_flags} -Wall -Wextra -Werror=vla)
 add_subdirectory("${generated}/model" model)
 
 # The linker script tells the runner's code from the model's by this target's name.
-add_executable(linked_runner cases.cpp console.cpp harness.cpp job.cpp records.cpp semihosting.cpp startup.cpp
-  ${ptekit_npu_source} "${generated}/image.o")
+add_executable(linked_runner boot_headers.cpp cases.cpp console.cpp core.cpp harness.cpp job.cpp records.cpp
+  register_steps.cpp semihosting.cpp startup.cpp ${ptekit_npu_source} "${generated}/image.o")
+if(ptekit_setup_source)
+  # The C++ compiler is the only one, so it is told the language. Beside the runner's objects, this counts as one of them.
+  set(setup_object "${CMAKE_BINARY_DIR}/CMakeFiles/linked_runner.dir/board_setup.o")
+  add_custom_command(OUTPUT "${setup_object}"
+    COMMAND "${CMAKE_CXX_COMPILER}" ${ptekit_target_flags} ${ptekit_setup_language} -O2 -g -ffreestanding
+            -ffunction-sections -fdata-sections -c "${ptekit_setup_source}" -o "${setup_object}"
+    DEPENDS "${ptekit_setup_source}" VERBATIM)
+  target_sources(linked_runner PRIVATE "${setup_object}")
+endif()
 target_compile_options(linked_runner PRIVATE -std=c++17 -ffreestanding -fno-exceptions -fno-rtti -fno-jump-tables
   -fno-unwind-tables -ffunction-sections -fdata-sections)
 target_link_libraries(linked_runner PRIVATE ptekit_model --start-group ${ptekit_libraries} --end-group)

@@ -1,7 +1,6 @@
 // Checks the test cases of a bundle on the device, with no help from ptekit.
 #include "runtime/cases.h"
 
-#include "cycle_counter.h"
 #include "harness.h"
 #include "link.h"
 #include "semihosting.h"
@@ -45,15 +44,6 @@ bool check_output(CaseReader& reader, uint32_t entry, uint32_t index) {
   return true;
 }
 
-struct CoreBus {
-  static volatile uint32_t& at(uintptr_t address) { return *reinterpret_cast<volatile uint32_t*>(address); }
-  static uint32_t read(uint32_t address) { return at(address); }
-  static void write(uint32_t address, uint32_t value) {
-    at(address) = value;
-    asm volatile("dsb" ::: "memory");
-  }
-};
-
 void print_cycles() {
   if (ptekit_cycle_counter == nullptr) return;
   print("Inference: ");
@@ -76,8 +66,7 @@ void run_without_cases() {
 }  // namespace
 
 bool run_linked_cases() {
-  CoreBus bus;
-  ptekit_cycle_counter = reinterpret_cast<const volatile uint32_t*>(uintptr_t{start_cycle_counter(bus)});
+  find_cycle_counter();
   load_model();
   if (&ptekit_cases_start[0] == &ptekit_cases_end[0]) {
     run_without_cases();

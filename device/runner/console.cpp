@@ -1,23 +1,28 @@
 #include "console.h"
 
 #include "link.h"
+#include "semihosting.h"
 
 namespace ptekit::runner {
 namespace {
 
-void put(uint32_t byte) {
-  if (ptekit_console.data == nullptr) return;
-  while ((*ptekit_console.status & ptekit_console.ready_mask) != ptekit_console.ready_value) {
+bool is_working = false;
+
+void put(uint8_t byte) {
+  const ConsoleSettings& console = ptekit_console;
+  if (!is_working) return;
+  while (console.ready_mask != 0 && (*console.status & console.ready_mask) != console.ready_value) {
   }
-  *ptekit_console.data = byte;
+  static volatile uint8_t fetched;
+  fetched = byte;
+  *console.data = console.takes_pointer != 0 ? reinterpret_cast<uintptr_t>(&fetched) : byte;
+  is_working = ptekit_run_steps(ptekit_console_send) == nullptr;
 }
 
 }  // namespace
 
 void start_console() {
-  for (const RegisterWrite* write = ptekit_console_setup; write->address != nullptr; ++write) {
-    *write->address = write->value;
-  }
+  is_working = ptekit_console.data != nullptr && ptekit_run_steps(ptekit_console_setup) == nullptr;
 }
 
 void print_to_console(const char* text) {
@@ -29,7 +34,7 @@ void print_to_console(const char* text) {
 
 void end_on_console() {
   if (ptekit_console.last_byte != 0) put(ptekit_console.last_byte);
-  for (;;) asm volatile("wfi");
+  ptekit_sleep();
 }
 
 }  // namespace ptekit::runner

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include "core.h"
 #include "cycle_counter.h"
 #include "link.h"
 #include "npu.h"
@@ -93,6 +94,34 @@ __attribute__((noinline)) ptekit_status call_in_cycles(uintptr_t function, Cycle
   return status;
 }
 
+// Sending stops the core and empties its cache, so the times wait in the RAM that the firmware leaves free.
+class StepLog {
+ public:
+  StepLog() {
+    uint8_t* const free = stack_top() + kGuardBytes;
+    const uint32_t room = free < ptekit_data_memory_end ? (ptekit_data_memory_end - free) / sizeof(StepTime) : 0;
+    times_ = room > 0 ? reinterpret_cast<StepTime*>(free) : &only_time_;
+    capacity_ = room > 0 ? room : 1;
+  }
+
+  void add(int32_t step, uint32_t cycles) {
+    if (count_ == capacity_) flush();
+    times_[count_].step = step;
+    times_[count_++].cycles = cycles;
+  }
+
+  void flush() {
+    send(kStepTimes, count_, -1, times_, count_ * sizeof(StepTime));
+    count_ = 0;
+  }
+
+ private:
+  StepTime only_time_;
+  StepTime* times_;
+  uint32_t capacity_;
+  uint32_t count_ = 0;
+};
+
 uint64_t run_in_cycles(uint32_t entry) {
   static CycleSum sum;
   sum.overhead = 0;
@@ -103,10 +132,16 @@ uint64_t run_in_cycles(uint32_t entry) {
   sum.overhead = static_cast<uint32_t>(sum.total);
   sum.total = 0;
   run_checked(&ptekit_start, entry);
-  while (current_step() >= 0) {
+  StepLog log;
+  for (int32_t step = current_step(); step >= 0; step = current_step()) {
+    const uint64_t before = sum.total;
+    count_next_npu_job();
     const ptekit_status status = call_in_cycles(reinterpret_cast<uintptr_t>(&ptekit_step), sum);
     if (status != PTEKIT_OK) stop(kFailed, status);
+    log.add(step, static_cast<uint32_t>(sum.total - before));
+    send_npu_counts(step);
   }
+  log.flush();
   return sum.total;
 }
 
@@ -115,6 +150,14 @@ uint64_t run_in_cycles(uint32_t entry) {
 const uint8_t* start_of_region(uint32_t region) { return static_cast<const uint8_t*>(config.regions[region].data); }
 
 int32_t current_step() { return loaded ? ptekit_next_step(&model) : -1; }
+
+void find_cycle_counter() {
+  CoreBus bus;
+  ptekit_cycle_counter = ptekit_board.cycle_counter;
+  if (ptekit_cycle_counter == nullptr) {
+    ptekit_cycle_counter = reinterpret_cast<const volatile uint32_t*>(uintptr_t{start_cycle_counter(bus)});
+  }
+}
 
 void load_model() {
   config.image = ptekit_image_start;

@@ -15,6 +15,7 @@ extern ptekit_model model;
 // Makes records go to ptekit. Until then those that end the run are printed, and the others are dropped.
 void send_records_to(int32_t file);
 void send(RecordKind kind, uint32_t code = 0, int32_t step = -1);
+void send(RecordKind kind, uint32_t code, int32_t step, const void* data, uint32_t size);
 
 // Reports a fault, or a record of a kind that ends the run.
 [[noreturn]] void stop(const Record& record);
@@ -22,6 +23,9 @@ void send(RecordKind kind, uint32_t code = 0, int32_t step = -1);
 
 // The step that is running or has failed, or -1.
 int32_t current_step();
+
+// Makes calls be timed, if the board or the core has a cycle counter.
+void find_cycle_counter();
 
 void load_model();
 
@@ -34,6 +38,7 @@ void run_call(uint32_t entry, void (*after_step)(int32_t step) = nullptr);
 
 const uint8_t* start_of_region(uint32_t region);
 
+void open_job();
 void run_job();
 
 // Returns whether all passed.

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "ptekit.h"
+#include "register_steps.h"
 
 extern "C" {
 
@@ -18,6 +19,7 @@ extern uint8_t ptekit_stack_area[];  // the rest of the data memory, for the sta
 extern const uint32_t ptekit_data_load[];
 extern uint32_t ptekit_data_start[], ptekit_data_end[], ptekit_bss_start[], ptekit_bss_end[];
 extern uint8_t ptekit_runner_stack_top[];
+extern uint8_t ptekit_data_memory_end[];
 
 // Numbers that the linker script writes out.
 struct LinkSettings {
@@ -28,21 +30,26 @@ struct LinkSettings {
 };
 extern const LinkSettings ptekit_link_settings;
 
+struct BoardSettings {
+  uint32_t has_code_cache;
+  uint32_t has_data_cache;
+  void (*setup_function)();                // from the board's source file, or null
+  const volatile uint32_t* cycle_counter;  // null to look for the core's own
+};
+extern const BoardSettings ptekit_board;
+extern const LinkedStep ptekit_board_steps[];
+
 // A serial port that takes a byte at `data` when `*status & ready_mask` is `ready_value`.
 struct ConsoleSettings {
   volatile uint32_t* data;  // null on a board without a console
   const volatile uint32_t* status;
   uint32_t ready_mask;
   uint32_t ready_value;
-  uint32_t last_byte;  // or 0
+  uint32_t last_byte;      // or 0
+  uint32_t takes_pointer;  // to the byte
 };
 extern const ConsoleSettings ptekit_console;
-
-struct RegisterWrite {
-  volatile uint32_t* address;  // null ends the list
-  uint32_t value;
-};
-extern const RegisterWrite ptekit_console_setup[];
+extern const LinkedStep ptekit_console_setup[], ptekit_console_send[];
 
 // Only for a model that uses an NPU.
 struct NpuLinkSettings {
@@ -53,6 +60,7 @@ struct NpuLinkSettings {
   uintptr_t sram_start;
   size_t sram_size;
   uint32_t flags;
+  uint32_t timeout_cycles;
 };
 extern const NpuLinkSettings ptekit_npu_link_settings;
 

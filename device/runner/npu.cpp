@@ -1,7 +1,9 @@
 #include "npu.h"
 
+#include "core.h"
 #include "harness.h"
 #include "link.h"
+#include "npu_counters.h"
 #include "ptekit_npu.h"
 
 namespace ptekit::runner {
@@ -13,7 +15,31 @@ __attribute__((section(".bss.ptekit_model"))) ptekit_npu_config npu_config;
 
 volatile uint32_t jobs = 0;
 
+enum class Counting : uint8_t { Off, Wanted, On, Read };
+volatile Counting counting = Counting::Off;
+NpuJobCounts counts;
+
+__attribute__((noinline)) void start_counters() {
+  CoreBus bus;
+  NpuCounters(bus, npu_config.registers).start();
+  counting = Counting::On;
+}
+
+// The driver asks the time just before it starts a job, and then each time that it looks whether that is over. With a
+// time-out it stays awake, and so the core's cycle counter runs on.
+uint32_t now(void* /*context*/) {
+  constexpr uint32_t kLeastCyclesBetweenLooks = 16;
+  static uint32_t cycles = 0;
+  if (counting == Counting::Wanted) start_counters();
+  return cycles += kLeastCyclesBetweenLooks;
+}
+
 void on_npu_interrupt() {
+  if (counting == Counting::On) {
+    CoreBus bus;
+    NpuCounters(bus, npu_config.registers).read(counts);
+    counting = Counting::Read;
+  }
   ptekit_npu_interrupt(&npu);
   jobs = jobs + 1;
 }
@@ -28,12 +54,7 @@ void remap(void* /*context*/, const void* data, ptekit_npu_place* place) {
   }
 }
 
-void stay_awake(void* /*context*/) {}
-
-void enable_interrupt(uint32_t number) {
-  constexpr uintptr_t kSetEnable = 0xe000e100;
-  reinterpret_cast<volatile uint32_t*>(kSetEnable)[number / 32] = 1U << number % 32;
-}
+void enable_interrupt(uint32_t number) { register_at(kInterruptSetEnable + number / 32 * 4) = 1U << number % 32; }
 
 }  // namespace
 
@@ -47,9 +68,17 @@ void set_up_npu(ptekit_config& config) {
   npu_config.sram_size = settings.sram_size;
   npu_config.flags = settings.flags;
   if (ptekit_npu_windows[0].size != 0) npu_config.remap = &remap;
-  if (ptekit_cycle_counter != nullptr) npu_config.wait = &stay_awake;  // a core that sleeps may stop counting
+  npu_config.now = &now;
+  npu_config.timeout = settings.timeout_cycles;
   if (const ptekit_status status = ptekit_npu_init(&npu, &npu_config); status != PTEKIT_OK) stop(kRefused, status);
   enable_interrupt(settings.interrupt);
+}
+
+void count_next_npu_job() { counting = Counting::Wanted; }
+
+void send_npu_counts(int32_t step) {
+  if (counting == Counting::Read) send(kNpuCounts, 0, step, &counts, sizeof counts);
+  counting = Counting::Off;
 }
 
 void send_npu_jobs() {

@@ -16,6 +16,9 @@ constexpr char kJobCommand[] = "--ptekit-job";
 constexpr char kJobFile[] = "job.bin";
 constexpr char kResultFile[] = "results.bin";
 
+// The semihosting operations that the runner uses.
+enum Request : uint32_t { kOpen = 0x01, kWrite = 0x05, kRead = 0x06, kCommandLine = 0x15, kExitWithCode = 0x20 };
+
 // The arena starts each call full of this, so a kernel that reads what it never wrote gives wild results.
 constexpr uint8_t kFillByte = 0xcd;
 
@@ -29,6 +32,22 @@ constexpr uint32_t kPoolOverhead = 3 * kGuardBytes + 32;
 // reported.
 constexpr uint32_t kHasWatches = 1U << 31;
 constexpr int32_t kEndOfWatches = INT32_MAX;
+
+// With this bit, a call is timed step by step, if the core has a cycle counter.
+constexpr uint32_t kIsMeasured = 1U << 30;
+
+struct StepTime {
+  int32_t step;
+  uint32_t cycles;
+};
+
+// An Ethos-U55 has four event counters. A beat is one transfer on a port's bus.
+enum NpuEvent : uint32_t { kActiveCycles, kSramReadBeats, kSramWriteBeats, kExternalReadBeats, kNpuEventCount };
+
+struct NpuJobCounts {
+  uint64_t cycles;
+  uint32_t events[kNpuEventCount];
+};
 
 // Bytes to send once a step has run.
 struct Watch {
@@ -48,6 +67,9 @@ enum RecordKind : uint32_t {
   kFault,        // step, code: the exception's number, and the fault fields
   kNpuJobs,      // code: how many the next kCall ran
   kWatched,      // step; the bytes of a Watch follow
+  kStepTimes,    // code: how many StepTimes follow
+  kNpuCounts,    // step; an NpuJobCounts follows
+  kSetupFailed,  // code: the address of the register, or 0 in the board's source file; pc: where it faulted, or 0
 };
 
 enum Guard : uint32_t { kArenaGuard, kStateGuard, kStackGuard, kNpuScratchGuard };

@@ -26,6 +26,9 @@ void print_failure(const Record& record) {
     print_hex(record.pc);
     print(" with CFSR ");
     print_hex(record.fault_status);
+  } else if (record.kind == kSetupFailed) {
+    print(record.pc != 0 ? "the board's set-up faulted at " : "the board's set-up waited in vain for ");
+    print_hex(record.code != 0 ? record.code : record.pc);
   } else if (record.kind == kGuardBroken) {
     print(record.code == kStackGuard ? "the stack passed its bound" : "a write fell outside the arena or the state");
   } else {
@@ -44,6 +47,11 @@ void send_records_to(int32_t file) { record_file = file; }
 
 void send(RecordKind kind, uint32_t code, int32_t step) {
   if (record_file >= 0) write_file(record_file, &make_record(kind, code, step), sizeof(Record));
+}
+
+void send(RecordKind kind, uint32_t code, int32_t step, const void* data, uint32_t size) {
+  send(kind, code, step);
+  if (record_file >= 0) write_file(record_file, data, size);
 }
 
 void stop(const Record& record) {

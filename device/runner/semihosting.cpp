@@ -1,20 +1,75 @@
 #include "semihosting.h"
 
 #include "console.h"
+#include "protocol.h"
 
 volatile int32_t ptekit_exit_code = -1;
+
+// A debugger may not see into the data cache, so that is emptied and off during a request.
+//
+// Through a probe, ptekit stops the core at ptekit_request_trap, answers, and goes on after the BKPT. So neither a server
+// that answers semihosting itself nor one that knows nothing of it gets in the way.
+extern "C" int32_t ptekit_request(uint32_t operation, uint32_t* block);
+asm(R"(
+  .syntax unified
+  .cfi_sections .debug_frame
+  .section .text.ptekit_request, "ax", %progbits
+  .global ptekit_request, ptekit_request_trap, ptekit_sleep
+  .type ptekit_request, %function
+  .thumb_func
+ptekit_request:
+  .cfi_startproc
+  push {r3-r7, lr}
+  .cfi_def_cfa_offset 24
+  .cfi_offset lr, -4
+  .cfi_offset r7, -8
+  .cfi_offset r6, -12
+  .cfi_offset r5, -16
+  .cfi_offset r4, -20
+  ldr r6, =0xe000ed14  @ CCR
+  ldr r7, [r6]
+  lsls r2, r7, #15
+  bpl 1f
+  movs r4, r0
+  movs r5, r1
+  ldr r2, =0x10000
+  eors r2, r7
+  dsb
+  str r2, [r6]
+  ldr r0, =0xe000ef74  @ cleans and invalidates
+  bl ptekit_walk_data_cache
+  movs r0, r4
+  movs r1, r5
+1:
+ptekit_request_trap:
+  nop
+  bkpt 0xab
+  lsls r2, r7, #15
+  bpl 2f
+  str r7, [r6]
+  dsb
+  isb
+2:
+  pop {r3-r7, pc}
+  .ltorg
+  .cfi_endproc
+  .size ptekit_request, . - ptekit_request
+
+  .type ptekit_sleep, %function
+  .thumb_func
+ptekit_sleep:
+  wfi
+  b ptekit_sleep
+  .size ptekit_sleep, . - ptekit_sleep
+  .text
+)");
 
 namespace ptekit::runner {
 namespace {
 
-enum Operation : uint32_t { kOpen = 0x01, kWrite = 0x05, kRead = 0x06, kCommandLine = 0x15, kExitWithCode = 0x20 };
-
-int32_t request(Operation operation, uint32_t first, uint32_t second, uint32_t third = 0) {
+int32_t request(Request operation, uint32_t first, uint32_t second, uint32_t third = 0) {
   uint32_t block[] = {first, second, third};
-  register uint32_t r0 asm("r0") = operation;
-  register uint32_t* r1 asm("r1") = block;
-  asm volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
-  return static_cast<int32_t>(r0);
+  return ptekit_request(operation, block);
 }
 
 uint32_t address_of(const void* data) { return reinterpret_cast<uintptr_t>(data); }
@@ -50,6 +105,7 @@ bool command_line_is(const char* expected) {
   static char line[32];
   const bool failed = request(kCommandLine, address_of(line), sizeof line) != 0;  // as it does for a longer line
   if (listener == Listener::Unknown) listener = Listener::Present;
+  if (listener == Listener::Absent) start_console();
   if (failed) return false;
   for (uint32_t at = 0; line[at] == expected[at]; ++at) {
     if (line[at] == 0) return true;
@@ -60,7 +116,6 @@ bool command_line_is(const char* expected) {
 bool skip_unanswered_request(uint32_t* frame) {
   if (listener != Listener::Unknown || frame[0] != kCommandLine) return false;
   listener = Listener::Absent;
-  start_console();
   frame[6] += 2;  // r0 stays as it is, which reads as a failure
   return true;
 }
@@ -110,7 +165,8 @@ void exit(Exit code) {
   constexpr uint32_t kApplicationExit = 0x20026;
   ptekit_exit_code = static_cast<int32_t>(code);
   if (listener == Listener::Absent) end_on_console();
-  for (;;) request(kExitWithCode, kApplicationExit, static_cast<uint32_t>(code));
+  request(kExitWithCode, kApplicationExit, static_cast<uint32_t>(code));
+  ptekit_sleep();  // under a debugger that lacks the request
 }
 
 }  // namespace ptekit::runner

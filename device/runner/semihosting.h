@@ -6,6 +6,9 @@
 // For a debugger to read where there is no console: -1 until the runner has ended.
 extern "C" volatile int32_t ptekit_exit_code;
 
+// Where the runner ends.
+extern "C" [[noreturn]] void ptekit_sleep();
+
 namespace ptekit::runner {
 
 enum class FileMode : uint32_t { Read = 1, Write = 5 };

@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "firmware/flash_files.h"
+#include "sim/probe/probe.h"
 
 namespace ptekit {
 namespace {
@@ -42,6 +43,7 @@ RunReport build_model(const BuildOptions& options, const Listener& listener) {
   if (!firmware)
     firmware = concerning(printable(options.model.model), [&] { return options.runner.build(*workload, settings); });
   if (!options.output.empty()) copy_firmware_to(std::filesystem::absolute(options.output), workload->model, *firmware);
+  if (options.runner.probe) options.runner.connect_probe().load(*firmware, workload->model).write_other_ram();
   RunReport report{
       .target = settings.target, .workload = workload, .firmware = std::move(firmware), .exported = workload->exported};
   report.budgets = check_budget(budget, workload->model, report.firmware, {});

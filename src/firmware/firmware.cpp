@@ -65,6 +65,19 @@ void measure(Firmware& firmware) {
   }
 }
 
+// The RP2040's ROM runs the second stage only if its last word is the CRC-32/MPEG-2 of the rest.
+void seal_second_stage(Firmware& firmware) {
+  const std::optional<BootHeader>& header = firmware.settings.board.boot;
+  const ElfSection* section = firmware.elf.find_section(".boot");
+  if (!header || header->name != "rp2040" || section == nullptr) return;
+  uint32_t crc = UINT32_MAX;
+  for (const uint8_t byte : slice(firmware.bytes, section->file_offset, header->bytes, "the second stage").first(252)) {
+    crc ^= uint32_t{byte} << 24;
+    for (int bit = 0; bit < 8; ++bit) crc = crc << 1 ^ (crc >> 31 != 0 ? 0x04c11db7 : 0);
+  }
+  std::memcpy(&firmware.bytes[section->file_offset + 252], &crc, sizeof crc);
+}
+
 }  // namespace
 
 Firmware finish_firmware(ByteSpan linked, const std::vector<Misfit>& misfits) {
@@ -78,6 +91,7 @@ Firmware finish_firmware(ByteSpan linked, const std::vector<Misfit>& misfits) {
   const uint64_t offset = link_settings_offset(firmware.elf);
   slice(firmware.bytes, offset, sizeof bound, "the stack bound");
   std::memcpy(&firmware.bytes[offset], &bound, sizeof bound);
+  seal_second_stage(firmware);
   measure(firmware);
   try {
     check_fit(firmware.memories, misfits, firmware.settings);

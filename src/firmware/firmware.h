@@ -18,7 +18,7 @@ struct RegionUse {
 // A file for a flash programmer.
 struct FlashFile {
   Path path;
-  std::string memory;  // of a .bin file; a .hex file holds its addresses itself
+  std::string memory;  // of a .bin file; the others hold their addresses themselves
   uint32_t address = 0;
   uint64_t bytes = 0;
 };

@@ -42,7 +42,7 @@ std::vector<MemoryUse> predict_memory_use(const MemoryMap& map, uint64_t code_by
   for (const PlacedPart& part : map.further_arenas)
     taken[part.memory] += part.bytes > 0 ? part.bytes + 2 * runner::kGuardBytes : 0;
   constexpr uint64_t kLeastVectorBytes = 64;
-  taken[settings.board.vector_memory] += kLeastVectorBytes;
+  taken[settings.board.vector_memory] += kLeastVectorBytes + (settings.board.boot ? settings.board.boot->bytes : 0);
   taken[settings.board.code_memory] += code_bytes;
   taken[settings.board.data_memory] += data_bytes;
   std::vector<MemoryUse> uses;

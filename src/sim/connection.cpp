@@ -15,6 +15,12 @@
 
 namespace ptekit {
 
+Deadline deadline_in(std::chrono::duration<double> time) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::duration<double> kLongestWait{1e8};
+  return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(time, kLongestWait));
+}
+
 Connection::Connection(const Path& socket) : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   // A socket's path has room for 107 bytes, so the folder is named by a descriptor.
   const Descriptor folder(open(socket.parent_path().c_str(), O_PATH | O_CLOEXEC));

@@ -19,6 +19,8 @@ struct ConnectionClosed {
 
 using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
+Deadline deadline_in(std::chrono::duration<double> time);
+
 // Listens from the start, and takes a client when it is first used.
 class Connection {
  public:

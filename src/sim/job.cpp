@@ -16,18 +16,22 @@ void append_watches(Bytes& job, const CompiledEntry& entry) {
 
 }  // namespace
 
-void write_job_files(const Path& folder, const Firmware& firmware, const CompiledModel& model,
-                     const std::vector<ModelCall>& calls, const RunRequest& request) {
+Bytes encode_job(const CompiledModel& model, const std::vector<ModelCall>& calls, const RunRequest& request) {
   const bool is_watched = request.intermediates != nullptr || request.lists_steps;
   Bytes job;
   append_value(job, static_cast<uint32_t>(calls.size()));
   for (const ModelCall& call : calls) {
-    append_value(job, call.entry | (is_watched ? runner::kHasWatches : 0));
+    append_value(job, call.entry | (is_watched ? runner::kHasWatches : 0) | (request.is_measured ? runner::kIsMeasured : 0));
     for (const Array& input : call.inputs) append(job, input.data);
     if (request.intermediates != nullptr) append_watches(job, model.entries.at(call.entry));
     if (is_watched) append_value(job, runner::Watch{.step = runner::kEndOfWatches});
   }
-  write_file(folder / runner::kJobFile, job);
+  return job;
+}
+
+void write_job_files(const Path& folder, const Firmware& firmware, const CompiledModel& model,
+                     const std::vector<ModelCall>& calls, const RunRequest& request) {
+  write_file(folder / runner::kJobFile, encode_job(model, calls, request));
   write_file(folder / runner::kResultFile, {});
   write_file(folder / kRunnerCopy, firmware.bytes);
   if (firmware.settings.image_address) {

@@ -10,6 +10,7 @@ struct RunRequest {
   Seconds timeout = kDefaultTimeout;
   bool lists_steps = false;
   bool is_timed = false;                   // which only QEMU can do, and only without intermediates or a debugger
+  bool is_measured = false;                // by the core's cycle counter, if it has one
   Intermediates* intermediates = nullptr;  // to fill in
 };
 

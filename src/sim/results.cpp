@@ -1,5 +1,6 @@
 #include "sim/results.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -54,10 +55,21 @@ std::string describe_fault(const runner::Record& fault) {
   unsupported("{} refused the model: {}{}", printable(firmware.path.string()), ptekit_status_text(status), detail);
 }
 
+[[noreturn]] void fail_on_setup(const runner::Record& record, const Firmware& firmware) {
+  const Board& board = firmware.settings.board;
+  if (record.code == 0) {
+    fail(ExitCode::Faulted, "the set-up of {} faulted at PC {:#010x} in {}; the ELF is {}", printable(board.name),
+         record.pc, printable(firmware.elf.describe_address(record.pc)), printable(firmware.path.string()));
+  }
+  fail(ExitCode::Faulted, "the set-up of {} {} the register at {:#010x}; check its setup.steps, and that it is this board",
+       printable(board.name), record.pc != 0 ? "faulted on" : "waited in vain for", record.code);
+}
+
 [[noreturn]] void fail_on_record(const runner::Record& record, const Firmware& firmware, const CompiledModel& model,
                                  const CompiledEntry& entry) {
   const auto status = static_cast<ptekit_status>(record.code);
   if (record.kind == runner::kRefused) fail_on_refusal(status, firmware, model);
+  if (record.kind == runner::kSetupFailed) fail_on_setup(record, firmware);
   if (record.kind == runner::kFailed) fail_in_step(entry, record.step, status);
   if (record.kind == runner::kGuardBroken) fail_on_guard(static_cast<runner::Guard>(record.code));
   if (record.kind != runner::kFault)
@@ -80,6 +92,35 @@ bool take_intermediate(ByteSpan& records, const CompiledEntry& entry, size_t cal
   return true;
 }
 
+void add_measured(CallResult& result, int32_t step, const Measured& measured) {
+  (result.measured ? *result.measured : result.measured.emplace()).add(measured);
+  result.measured_steps[step].add(measured);
+}
+
+// These return false if the records stop short too.
+bool take_step_times(ByteSpan& records, const CompiledEntry& entry, uint32_t count, CallResult& result) {
+  const size_t size = count * sizeof(runner::StepTime);
+  if (records.size() < size) return false;
+  if (!result.measured) result.measured.emplace();
+  for (const auto& [step, cycles] : elements_of<runner::StepTime>(records.first(size))) {
+    if (static_cast<size_t>(step) >= entry.steps.size()) return false;
+    result.visits.push_back({step});
+    add_measured(result, step, {cycles});
+  }
+  records = records.subspan(size);
+  return true;
+}
+
+bool take_npu_counts(ByteSpan& records, int32_t step, CallResult& result) {
+  if (records.size() < sizeof(runner::NpuJobCounts)) return false;
+  const auto job = read_at<runner::NpuJobCounts>(records, 0, "the NPU's counts");
+  NpuCounts counts{job.cycles};
+  std::ranges::copy(job.events, counts.events.begin());
+  add_measured(result, step, {0, counts});
+  records = records.subspan(sizeof job);
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firmware& firmware,
@@ -97,6 +138,10 @@ std::optional<std::vector<CallResult>> read_results(ByteSpan records, const Firm
       current.visits.push_back({record.step});
     } else if (record.kind == runner::kWatched && intermediates != nullptr) {
       if (!take_intermediate(records, entry, results.size(), record.step, *intermediates)) return std::nullopt;
+    } else if (record.kind == runner::kStepTimes) {
+      if (!take_step_times(records, entry, record.code, current)) return std::nullopt;
+    } else if (record.kind == runner::kNpuCounts) {
+      if (!take_npu_counts(records, record.step, current)) return std::nullopt;
     } else if (record.kind == runner::kNpuJobs) {
       if (npu_jobs.empty() || record.code > npu_jobs.size()) continue;
       current.npu_jobs.assign(npu_jobs.begin(), npu_jobs.begin() + record.code);

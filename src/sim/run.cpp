@@ -22,6 +22,16 @@ NpuWork total_of(std::span<const NpuWork> parts) {
   return total;
 }
 
+void NpuCounts::add(const NpuCounts& other) {
+  cycles += other.cycles;
+  for (size_t i = 0; i < events.size(); ++i) events[i] += other.events[i];
+}
+
+void Measured::add(const Measured& other) {
+  cycles += other.cycles;
+  if (other.npu) (npu ? *npu : npu.emplace()).add(*other.npu);
+}
+
 void account_for_npu_jobs(const CompiledEntry& entry, CallResult& result) {
   if (!result.npu) return;
   if (result.cost) result.cost->charge(Cause::Npu, result.npu->core_cycles);
@@ -42,6 +52,7 @@ std::string describe_step(const CompiledEntry& entry, int32_t step) {
 void fail_in_step(const CompiledEntry& entry, int32_t step, ptekit_status status) {
   fail(ExitCode::Faulted, "the model stopped in {}: {}; check {}", describe_step(entry, step),
        ptekit_status_text(status),
+       status == PTEKIT_NPU_TIMEOUT ? "the board's npu.interrupt, or raise its npu.timeout_cycles" :
        status >= PTEKIT_NPU_BUSY ? "the board's NPU and its memories" : "the values of its inputs");
 }
 

@@ -1,6 +1,7 @@
 // What a run gives, wherever it took place, and the words for how one fails.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <map>
 
@@ -41,6 +42,22 @@ struct StepVisit {
   std::optional<size_t> npu_job;
 };
 
+// What the NPU's own performance counters read, for one job or summed over several.
+struct NpuCounts {
+  uint64_t cycles = 0;
+  std::array<uint64_t, runner::kNpuEventCount> events{};  // by runner::NpuEvent
+
+  void add(const NpuCounts& other);
+};
+
+// What a chip counted, of a step in all its runs or of a call.
+struct Measured {
+  uint64_t cycles = 0;
+  std::optional<NpuCounts> npu;
+
+  void add(const Measured& other);
+};
+
 struct CallResult {
   std::vector<Array> outputs;
   std::optional<Cost> cost;  // with what runs between the steps
@@ -48,6 +65,10 @@ struct CallResult {
   std::vector<StepVisit> visits;  // in order, if the run was timed or asked for them
   std::optional<NpuWork> npu;
   std::vector<NpuWork> npu_jobs;  // the parts of that, in the order in which they ran
+
+  // Through a probe, on a core with a cycle counter. The whole is the sum of the steps.
+  std::optional<Measured> measured;
+  std::map<int32_t, Measured> measured_steps;
 };
 
 // Gives each job to its visit, and adds the core's wait for it to the costs.

@@ -71,6 +71,13 @@ Board load_board(const std::string& name) {
   const std::string text = read_text(file);
   Board board = concerning(printable(file.string()), [&] { return parse_board(text); });
   board.name = is_path ? std::filesystem::absolute(file).lexically_normal().string() : name;
+  if (!board.setup_source.empty()) {
+    board.setup_source = std::filesystem::absolute(file.parent_path() / board.setup_source);
+    if (!std::filesystem::is_regular_file(board.setup_source)) {
+      bad_input("{}: setup.source: there is no file {}; the path starts from the board file's folder",
+                printable(file.string()), printable(board.setup_source.string()));
+    }
+  }
   return board;
 }
 
@@ -89,6 +96,10 @@ Board as_qemu_has_it(Board board) {
   board.qemu_properties = stand_in.qemu_properties;
   board.qemu_core = stand_in.qemu_core;
   board.console = stand_in.console;
+  board.setup.clear();
+  board.setup_source.clear();
+  board.cycle_counter = 0;
+  if (is_mapped) board.boot.reset();  // on spare memory it only takes its room
   if (board.npu && stand_in.npu) {
     board.npu->registers = stand_in.npu->registers;
     board.npu->interrupt = stand_in.npu->interrupt;

@@ -44,14 +44,41 @@ struct BoardMemory {
   uint64_t start_for_npu() const { return npu_address ? *npu_address : address; }
 };
 
+// One access to a register, in a list that the runner carries out.
+struct RegisterStep {
+  enum class Action : uint8_t {
+    Write = 1,
+    Change,  // only the bits of the mask
+    Wait,    // until those bits have the value
+    If,      // unless they have it, the next `skipped` steps are left out
+    Delay,   // for at least `value` cycles
+  };
+
+  Action action = Action::Write;
+  uint8_t bytes = 4;
+  uint16_t skipped = 0;
+  uint32_t address = 0;
+  uint32_t mask = 0;
+  uint32_t value = 0;
+};
+
 // A serial port, for a runner that finds no semihosting.
 struct BoardConsole {
   uint32_t data = 0;
+  bool takes_pointer = false;  // to the byte, which it fetches by DMA
   uint32_t status = 0;
   uint32_t ready_mask = 0;
   uint32_t ready_value = 0;
   uint32_t last_byte = 0;
-  std::vector<std::pair<uint32_t, uint32_t>> setup;  // addresses, and what to write to them first
+  std::vector<RegisterStep> setup;
+  std::vector<RegisterStep> send;  // after each byte
+};
+
+// What a chip's boot ROM wants to find in flash.
+struct BootHeader {
+  std::string_view name;
+  uint32_t bytes = 0;
+  bool follows_vectors = false;  // else it comes first
 };
 
 // An Ethos-U has two ports. Each reaches only the memories that are named here.
@@ -66,6 +93,7 @@ struct BoardNpu {
   uint64_t sram_limit = 0;            // of that memory, the bytes that firmware with an NPU may use
   std::vector<std::string> external;  // in order of preference
   std::optional<double> clock;        // in hertz, if it is not the core's
+  uint32_t timeout_cycles = 2'000'000'000;
 
   bool can_be(std::string_view npu) const;
   std::string description() const;
@@ -96,6 +124,13 @@ struct Board {
   std::string data_memory;
   std::vector<std::string> model_memories;
   std::vector<std::string> arena_memories;
+
+  // The way from reset to the runner, which a stand-in does not take.
+  std::optional<BootHeader> boot;
+  std::vector<RegisterStep> setup;
+  Path setup_source;
+  uint32_t cycle_counter = 0;  // the address of one to use in place of the core's
+  std::optional<uint32_t> uf2_family;
 
   std::string qemu_machine;  // empty if QEMU lacks it
   std::vector<std::string> qemu_properties;

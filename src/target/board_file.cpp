@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "target/address_space.h"
 #include "target/board_memories.h"
+#include "target/board_setup.h"
 
 namespace ptekit {
 namespace {
@@ -70,27 +71,6 @@ void read_core(const BoardTable& file, Board& board) {
   }
   board.float_abi = file.text_or("float_abi", "");
   blaming(file, "float_abi", [&] { parse_target(board.target.name(), board.float_abi); });
-}
-
-BoardConsole read_console(const BoardTable& file) {
-  const BoardTable table = file.table("console", {"data", "status", "ready_mask", "ready_value", "last_byte", "setup"});
-  BoardConsole console{table.address("data").value_or(0), table.address("status").value_or(0),
-                       table.number("ready_mask").value_or(UINT32_MAX), table.number("ready_value").value_or(0),
-                       table.number_or("last_byte", 0)};
-  if ((console.ready_value & ~console.ready_mask) != 0) table.refuse("ready_value", "has bits outside ready_mask");
-  if (!table.has("setup")) return console;
-  const toml::array* writes = table.find("setup")->as_array();
-  if (writes == nullptr) {
-    table.refuse("setup", "must be a list of { address = ..., value = ... }");
-    return console;
-  }
-  for (const toml::node& item : *writes) {
-    const BoardTable write = table.table(item, "setup", {"address", "value"});
-    const std::optional<uint32_t> address = write.address("address");
-    if (address == 0U) write.refuse("address", "must be above 0");
-    console.setup.emplace_back(address.value_or(0), write.number("value").value_or(0));
-  }
-  return console;
 }
 
 BoardFvp read_fvp(const BoardTable& file, const Board& board) {
@@ -160,14 +140,14 @@ Board parse_board(std::string_view text) {
   // Released files may have a counter, which nothing needs.
   const BoardTable file(root, "",
                         {"version", "summary", "note", "core", "fpu", "dsp", "helium", "float_abi", "memory",
-                         "placement", "npu", "qemu", "fvp", "counter", "console", "clock", "cache"},
+                         "placement", "npu", "qemu", "fvp", "counter", "console", "clock", "cache", "boot", "setup"},
                         mistakes);
   if (file.number_or("version", kBoardVersion) != kBoardVersion) file.refuse("version", "must be 1");
   Board board{
       .summary = file.text_or("summary", ""), .note = file.text_or("note", ""), .digest = hash_bytes(bytes_of(text))};
   read_core(file, board);
   read_memory_map(file, board);
-  if (file.has("console")) board.console = read_console(file);
+  read_board_setup(file, board);
   if (file.has("fvp")) board.fvp = read_fvp(file, board);
   if (file.has("cache")) read_caches(file, board);
   board.clock = file.frequency("clock");

@@ -261,6 +261,10 @@ class MemoryMapReader {
       memory.is_hidden_from_npu = npu.is_wired && is_core_coupled(memory.name) && !memory.npu_address;
     }
     npu.clock = table.frequency("clock");
+    npu.timeout_cycles = table.number_or("timeout_cycles", npu.timeout_cycles);
+    if (npu.timeout_cycles == 0 || npu.timeout_cycles > 4'000'000'000) {
+      table.refuse("timeout_cycles", "must be from 1 to 4000000000");
+    }
     npu.secure = table.flag("secure").value_or(true);
     if (table.has("sram")) npu.sram = memory_named(table, "sram", Use::Written);
     if (table.has("external")) npu.external = memories_named(table, "external", Use::Read);
@@ -280,7 +284,7 @@ class MemoryMapReader {
       npu.sram_limit = size_of(npu.sram);
     } else {
       read_npu_table(file_.table("npu", {"name", "families", "registers", "interrupt", "secure", "sram", "sram_limit",
-                                         "external", "clock"}),
+                                         "external", "clock", "timeout_cycles"}),
                      npu);
     }
     if (npu.sram.empty()) file_.refuse("npu", "name the memory on its SRAM port, with the key sram under [npu]");

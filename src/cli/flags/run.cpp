@@ -46,6 +46,8 @@ void declare_runner(Command& command, RunnerOptions& options) {
   declare_build_settings(command, options);
   declare_tolerance(command, options.tolerance);
   command.option("--sim", options.sim, "What runs the model; a run's default is qemu").one_of({"qemu", "host", "fvp"});
+  command.option("--probe", options.probe, "Replace the firmware of the chip behind this GDB server, and run there")
+      .value_name("HOST:PORT");
   command.option("--build-root", options.build_root, "Holds one build directory per configuration").value_name("DIR");
   command.option("--build-dir", options.build_dir, "Build in this directory; refused if it has other settings")
       .value_name("DIR");

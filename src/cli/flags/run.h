@@ -9,7 +9,7 @@ namespace ptekit {
 // Those of `run` and `profile`: the model's, and all of those below.
 void declare_run(Command& command, RunOptions& options);
 
-// The build settings, the tolerance, the simulator and the build directory.
+// The build settings, the tolerance, the simulator or the probe, and the build directory.
 void declare_runner(Command& command, RunnerOptions& options);
 
 std::vector<Option> declare_build_settings(Command& command, RunnerOptions& options);

@@ -1,13 +1,17 @@
 #include "driver/options/runner.h"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdio>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/tools.h"
 #include "driver/run/intermediate_files.h"
 #include "firmware/memory_map.h"
 #include "sim/fvp.h"
 #include "sim/host.h"
+#include "sim/probe/probe.h"
 #include "sim/qemu.h"
 #include "target/address_space.h"
 
@@ -38,6 +42,44 @@ void relink_for_qemu(BuildSettings& settings) {
   settings.board = std::move(relinked);
 }
 
+void check_probe(const RunnerOptions& options, const ModelOptions& model, const Target& target) {
+  ServerAddress::parse(options.probe.value());
+  if (target.is_host() || options.sim == "host" || options.sim == "fvp" || options.debug.wants_debugger()) {
+    bad_input("--probe runs firmware on a chip; name a Cortex-M target, and leave out --sim and --gdb");
+  }
+  if (model.board.empty()) {
+    bad_input("--probe needs the chip's memories; name them with --board, for which 'ptekit targets' lists the choices");
+  }
+}
+
+// The same calls on QEMU give the estimate that the chip's cycles stand beside.
+void add_estimates(std::vector<CallResult>& results, const RunnerOptions& options, const Workload& workload,
+                   BuildSettings settings) {
+  RunnerOptions simulated = options;
+  simulated.build_dir.clear();
+  simulated.with_flash_files = false;
+  relink_for_qemu(settings);
+  std::vector<CallResult> estimates;
+  try {
+    estimates = run_on_qemu(simulated.build(workload, settings), workload.model, workload.calls, {.is_timed = true});
+  } catch (const Error& error) {
+    fmt::print(stderr, "ptekit: warning: the run has no estimate: {}\n", error.what());
+    return;
+  }
+  bool is_told = false;
+  for (size_t k = 0; k < results.size(); ++k) {
+    CallResult& result = results[k];
+    if (!is_told && !std::ranges::equal(result.outputs, estimates[k].outputs, {}, &Array::data, &Array::data)) {
+      is_told = true;
+      fmt::print(stderr, "ptekit: warning: the chip's outputs of call {} differ from QEMU's; check the board's clocks and memories\n", k);
+    }
+    result.cost = estimates[k].cost;
+    result.visits = std::move(estimates[k].visits);
+    result.npu = std::move(estimates[k].npu);
+    result.npu_jobs = std::move(estimates[k].npu_jobs);
+  }
+}
+
 // The steps before a failure are those that matter most, so they are saved too.
 void dump_intermediates(const Path& folder, const Workload& workload, const std::function<void(Intermediates&)>& run) {
   Intermediates tensors;
@@ -59,6 +101,7 @@ WorkloadRequest RunnerOptions::request(Purpose purpose) const {
 
 BuildSettings RunnerOptions::settings(const ModelOptions& model, const Target& target) const {
   check_tolerance(tolerance);
+  if (probe) check_probe(*this, model, target);
   debug.check(target.is_host() ? "host" : sim);
   // The same code, with the tables that a debugger reads. A named directory keeps the build type that it has.
   const bool adds_debug_tables = debug.wants_debugger() && build_type == "Release" && build_dir.empty();
@@ -87,8 +130,8 @@ BuildSettings RunnerOptions::settings(const ModelOptions& model, const Target& t
   }
   settings.board = load_board(model.board.empty() ? default_board_of(target) : model.board);
   check_board_runs(settings.board, settings.target);
-  if (sim == "fvp") check_npu_is_wired(settings.board, settings.target);
-  if (sim == "qemu") relink_for_qemu(settings);
+  if (sim == "fvp" || probe) check_npu_is_wired(settings.board, settings.target);
+  if (sim == "qemu" && !probe) relink_for_qemu(settings);
   return settings;
 }
 
@@ -121,9 +164,17 @@ std::shared_ptr<const PreparedModel> RunnerOptions::prepare(ModelOptions model, 
   }
 }
 
+Probe& RunnerOptions::connect_probe() const {
+  if (!connected_probe || !connected_probe->is_usable()) {
+    connected_probe = std::make_shared<Probe>(ServerAddress::parse(probe.value()));
+  }
+  return *connected_probe;
+}
+
 std::vector<CallResult> RunnerOptions::simulate(const Workload& workload, const BuildSettings& settings,
                                                 std::optional<Firmware>& firmware, Seconds timeout) const {
-  // Both before the time that a build takes.
+  // These come before the time that a build takes.
+  if (probe) connect_probe();
   if (sim == "fvp") find_fvp(settings);
   std::optional<Connection> debugger;
   if (debug.wants_debugger()) debugger.emplace(debug.port());
@@ -131,8 +182,12 @@ std::vector<CallResult> RunnerOptions::simulate(const Workload& workload, const 
   if (!firmware && !settings.target.is_host()) firmware = build(workload, settings);
   if (firmware) firmware->settings.board.clock = settings.board.clock;  // which the ELF does not record
   const auto run = [&](Intermediates* intermediates, Connection* attached) {
-    const RunRequest request{
-        .timeout = timeout, .lists_steps = trace, .is_timed = true, .intermediates = intermediates};
+    const RunRequest request{.timeout = timeout,
+                             .lists_steps = trace && (!probe || !kQemu.find()),  // else the estimate does
+                             .is_timed = true,
+                             .is_measured = probe && intermediates == nullptr,
+                             .intermediates = intermediates};
+    if (probe) return connect_probe().run(firmware.value(), workload.model, workload.calls, request);
     if (!firmware) return run_on_host(workload.model, workload.calls, request, &settings);
     return sim == "fvp" ? run_on_fvp(*firmware, workload.model, workload.calls, request)
                         : run_on_qemu(*firmware, workload.model, workload.calls, request, attached);
@@ -140,7 +195,9 @@ std::vector<CallResult> RunnerOptions::simulate(const Workload& workload, const 
   // A run of its own, since it cannot be timed.
   if (debug.dump_folder)
     dump_intermediates(*debug.dump_folder, workload, [&](Intermediates& tensors) { run(&tensors, nullptr); });
-  return run(nullptr, debugger ? &*debugger : nullptr);
+  std::vector<CallResult> results = run(nullptr, debugger ? &*debugger : nullptr);
+  if (probe) add_estimates(results, *this, workload, settings);
+  return results;
 }
 
 }  // namespace ptekit

@@ -8,6 +8,8 @@
 
 namespace ptekit {
 
+class Probe;
+
 struct RunnerOptions {
   std::string toolchain = "gcc";
   std::string build_type = "Release";
@@ -17,11 +19,15 @@ struct RunnerOptions {
   std::string npu_scratch_size;
   bool external_weights = false;
   std::string sim;  // empty for firmware that is meant for the board itself
+  std::optional<std::string> probe;  // HOST:PORT of a GDB server, which runs the model in place of `sim`
   ToleranceRequest tolerance;
   std::string build_root = std::string(kDefaultBuildRoot);
   std::string build_dir;
   bool with_flash_files = false;
   DebugOptions debug;
+
+  // Kept from one run to the next, since some servers end with their first connection.
+  mutable std::shared_ptr<Probe> connected_probe;
 
   WorkloadRequest request(Purpose purpose) const;
 
@@ -35,7 +41,11 @@ struct RunnerOptions {
                                                const BuildSettings& settings, std::optional<uint64_t> max_ram,
                                                std::optional<Firmware>& firmware, const Listener& listener) const;
 
-  // Makes the workload's calls on the simulator that `sim` names. Builds `firmware` if that needs one and it is absent.
+  // Connects at the first call.
+  Probe& connect_probe() const;
+
+  // Makes the workload's calls through the probe, or on the simulator that `sim` names. Builds `firmware` if that needs
+  // one and it is absent.
   std::vector<CallResult> simulate(const Workload& workload, const BuildSettings& settings,
                                    std::optional<Firmware>& firmware, Seconds timeout) const;
 };

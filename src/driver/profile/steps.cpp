@@ -10,7 +10,8 @@ const OperatorSummary* operator_behind(const CompiledEntry& entry, const StepSum
   return found != entry.operators.end() && found->instruction == step.instruction ? &*found : nullptr;
 }
 
-void add_to(std::optional<Cost>& sum, const std::optional<Cost>& part) {
+template <class Figures>
+void add_to(std::optional<Figures>& sum, const std::optional<Figures>& part) {
   if (part) (sum ? *sum : sum.emplace()).add(*part);
 }
 
@@ -28,7 +29,7 @@ void add_to(std::optional<NpuWork>& sum, const NpuWork& job) {
 }  // namespace
 
 CallProfile profile_call(const CompiledEntry& entry, const CallResult& result, const TimingBasis& timing) {
-  CallProfile profile{.entry = &entry, .whole = result.cost, .timing = timing};
+  CallProfile profile{.entry = &entry, .whole = result.cost, .measured = result.measured, .timing = timing};
   if (result.cost) profile.cost.emplace();
   for (const StepSummary& summary : entry.steps) profile.steps.push_back({&summary, operator_behind(entry, summary)});
   for (const StepVisit& visit : result.visits) {
@@ -39,6 +40,7 @@ CallProfile profile_call(const CompiledEntry& entry, const CallResult& result, c
     if (visit.npu_job) add_to(step.npu, result.npu_jobs.at(*visit.npu_job));
     profile.macs += step.summary->macs;
   }
+  for (const auto& [step, measured] : result.measured_steps) profile.steps.at(step).measured = measured;
   return profile;
 }
 
@@ -57,6 +59,7 @@ std::vector<StepGroup> group_steps(const CallProfile& profile, std::string StepS
     ++group.steps;
     group.macs += step.macs_done();
     add_to(group.cost, step.cost);
+    add_to(group.measured, step.measured);
   }
   std::ranges::stable_sort(groups, std::greater<>(),
                            [](const StepGroup& group) { return std::pair(cycles_in(group.cost), group.macs); });

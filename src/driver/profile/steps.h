@@ -12,6 +12,7 @@ struct ProfiledStep {
   uint64_t runs = 0;
   std::optional<Cost> cost;  // nothing for a step that did not run, too
   std::optional<NpuWork> npu;
+  std::optional<Measured> measured;
 
   uint64_t macs_done() const { return summary->macs * runs; }
 };
@@ -23,6 +24,7 @@ struct CallProfile {
   std::optional<Cost> cost;   // their sum
   std::optional<Cost> whole;  // with what starts the call, and goes from each step to the next
   uint64_t macs = 0;          // on the CPU
+  std::optional<Measured> measured;
   TimingBasis timing;
 };
 
@@ -34,6 +36,7 @@ struct StepGroup {
   uint64_t steps = 0;  // that ran
   uint64_t macs = 0;
   std::optional<Cost> cost;
+  std::optional<Measured> measured;
 };
 
 // By StepSummary::op or StepSummary::kernel, the dearest first. The delegates of a backend count as one operator.

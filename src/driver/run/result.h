@@ -26,7 +26,7 @@ struct RunReport {
   std::vector<CheckedCall> calls;    // none for a build
   InputSource source = InputSource::Files;
   std::optional<Exported> exported;  // if the model came from PyTorch
-  std::string sim;                   // "qemu", "host" or "fvp"; empty for a build
+  std::string sim;                   // "qemu", "host", "fvp" or "probe"; empty for a build
   std::vector<BudgetCheck> budgets;
   std::optional<HostFlow> host_flow;
   Path intermediates;  // their index, if they were saved

@@ -29,7 +29,8 @@ Firmware open_given_firmware(const RunOptions& options) {
               printable(describe(has).at(name)), printable(describe(wanted).at(name)));
   }
   if (has.board.is_relinked && !wanted.board.is_relinked) {
-    bad_input("{} is linked for QEMU; build it again with --sim {}", printable(options.elf), options.runner.sim);
+    bad_input("{} is linked for QEMU; build it again {}", printable(options.elf),
+              options.runner.probe ? "without --sim" : "with --sim " + options.runner.sim);
   }
   return firmware;
 }
@@ -105,7 +106,7 @@ RunReport perform_run(const RunOptions& options, const Listener& listener) {
                    check_calls(workload->model, workload->calls, std::move(results), options.runner.tolerance),
                    workload->source,
                    workload->exported,
-                   settings.target.is_host() ? "host" : options.runner.sim,
+                   settings.target.is_host() ? "host" : options.runner.probe ? "probe" : options.runner.sim,
                    std::move(budgets)};
   report.timing = timing_basis_of(settings);
   report.lists_steps = options.runner.trace;

@@ -38,6 +38,33 @@ void add_time(Json& json, const std::optional<Cost>& cost, const TimingBasis& ba
   json["instructions"] = or_null(instructions_in(cost));
 }
 
+void add_measured(Table& table, const CallResult& result) {
+  if (!result.measured) return table.add({"measured", "nothing: no cycle counter runs on this core"});
+  const auto& [cycles, npu] = *result.measured;
+  const uint64_t estimate = cycles_in(result.cost).value_or(0);
+  const std::string share = percent(static_cast<double>(cycles), static_cast<double>(estimate));
+  table.add({"measured", counted(cycles, "cycle") + (estimate > 0 ? fmt::format(", {} of the estimate", share) : "")});
+  if (!npu) return;
+  table.add({"NPU measured", fmt::format("{}, {} active; beats: {} read and {} written in SRAM, {} read outside",
+                                         counted(npu->cycles, "cycle"), with_commas(npu->events[runner::kActiveCycles]),
+                                         with_commas(npu->events[runner::kSramReadBeats]),
+                                         with_commas(npu->events[runner::kSramWriteBeats]),
+                                         with_commas(npu->events[runner::kExternalReadBeats]))});
+}
+
+Json measured_json(const std::optional<Measured>& measured) {
+  if (!measured) return nullptr;
+  Json json = {{"cycles", measured->cycles}, {"npu", nullptr}};
+  if (const std::optional<NpuCounts>& npu = measured->npu) {
+    json["npu"] = {{"cycles", npu->cycles},
+                   {"active_cycles", npu->events[runner::kActiveCycles]},
+                   {"sram_read_beats", npu->events[runner::kSramReadBeats]},
+                   {"sram_write_beats", npu->events[runner::kSramWriteBeats]},
+                   {"external_read_beats", npu->events[runner::kExternalReadBeats]}};
+  }
+  return json;
+}
+
 Json timing_json(const TimingBasis& basis) {
   return {{"estimated", true},
           {"core", basis.core},

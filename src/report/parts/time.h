@@ -1,10 +1,10 @@
-// Estimated time, as every report shows it.
+// Estimated and measured time, as every report shows it.
 #pragma once
 
 #include "driver/json.h"
 #include "driver/run/timing_basis.h"
 #include "report/text/table.h"
-#include "timing/cost.h"
+#include "sim/run.h"
 
 namespace ptekit {
 
@@ -19,6 +19,12 @@ void add_time(Table& table, const Cost& cost, const TimingBasis& basis);
 
 // The keys "milliseconds", "cycles", "cycles_by_cause" and "instructions".
 void add_time(Json& json, const std::optional<Cost>& cost, const TimingBasis& basis);
+
+// The rows of what a chip counted, beside any estimate.
+void add_measured(Table& table, const CallResult& result);
+
+// Null for nothing.
+Json measured_json(const std::optional<Measured>& measured);
 
 Json timing_json(const TimingBasis& basis);
 

@@ -32,6 +32,19 @@ std::string npu_job_table(const CallProfile& profile, const Style& style) {
   return table.empty() ? "" : table.render(style) + "\n";
 }
 
+std::string npu_counter_table(const CallProfile& profile, const Style& style) {
+  Table table({right("step"), left("counted by the NPU"), right("NPU cycles"), right("active"), right("SRAM beats read"),
+               right("written"), right("external beats read")});
+  for (size_t index = 0; index < profile.steps.size(); ++index) {
+    const ProfiledStep& step = profile.steps[index];
+    if (!step.measured || !step.measured->npu) continue;
+    std::vector<std::string> cells = {std::to_string(index), step.summary->op, with_commas(step.measured->npu->cycles)};
+    for (const uint64_t count : step.measured->npu->events) cells.push_back(with_commas(count));
+    table.add(cells);
+  }
+  return table.empty() ? "" : table.render(style) + "\n";
+}
+
 std::string npu_operation_table(const CallProfile& profile, const Style& style) {
   constexpr size_t kMostShown = 10;
   std::vector<std::pair<size_t, const timing::NpuOperationTime*>> all;
@@ -57,7 +70,7 @@ std::string npu_operation_table(const CallProfile& profile, const Style& style) 
 }  // namespace
 
 std::string npu_tables(const CallProfile& profile, const Style& style) {
-  return npu_job_table(profile, style) + npu_operation_table(profile, style);
+  return npu_job_table(profile, style) + npu_counter_table(profile, style) + npu_operation_table(profile, style);
 }
 
 }  // namespace ptekit

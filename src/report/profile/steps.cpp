@@ -15,23 +15,24 @@ std::optional<double> quotient(std::optional<uint64_t> count, std::optional<uint
 }
 
 std::vector<Table::Column> with_cost_columns(std::vector<Table::Column> columns) {
-  columns.insert(columns.end(), {right("MACs"), right("ms"), right("cycles"), right("per MAC"), right("share")});
+  columns.insert(columns.end(), {right("MACs"), right("ms"), right("cycles"), right("measured"), right("per MAC"), right("share")});
   return columns;
 }
 
 void add_cost_cells(std::vector<std::string>& cells, uint64_t macs, const std::optional<Cost>& cost,
-                    const CallProfile& profile) {
+                    const std::optional<Measured>& measured, const CallProfile& profile) {
   const std::optional<uint64_t> cycles = cycles_in(cost);
   const std::optional<double> per_mac = quotient(cycles, macs);
   const std::optional<double> share = quotient(cycles, cycles_in(profile.cost));
   cells.insert(cells.end(),
                {macs > 0 ? with_commas(macs) : "", milliseconds_text(milliseconds_of(cycles, profile.timing.clock)),
-                cycles ? with_commas(*cycles) : "", per_mac ? fmt::format("{:.3f}", *per_mac) : "",
+                cycles ? with_commas(*cycles) : "", measured ? with_commas(measured->cycles) : "", per_mac ? fmt::format("{:.3f}", *per_mac) : "",
                 share ? percent(*share, 1) : ""});
 }
 
-void add_cost_keys(Json& json, uint64_t macs, const std::optional<Cost>& cost, const CallProfile& profile) {
+void add_cost_keys(Json& json, uint64_t macs, const std::optional<Cost>& cost, const std::optional<Measured>& measured, const CallProfile& profile) {
   add_time(json, cost, profile.timing);
+  json["measured"] = measured_json(measured);
   json["cycles_per_mac"] = or_null(quotient(cycles_in(cost), macs));
   json["instructions_per_mac"] = or_null(quotient(instructions_in(cost), macs));
   json["share"] =
@@ -59,13 +60,13 @@ std::vector<std::string> step_row(const CallProfile& profile, size_t index) {
                                     join(inputs, " "),
                                     summary.output_dtype ? to_string(summary.output_shape) : "",
                                     step.runs == 0 ? "not run" : ""};
-  add_cost_cells(cells, step.macs_done(), step.cost, profile);
+  add_cost_cells(cells, step.macs_done(), step.cost, step.measured, profile);
   add_source_cells(cells, step.op);
   return cells;
 }
 
 std::vector<std::string> stepless_row(const OperatorSummary& op) {
-  constexpr size_t kSourceColumn = 12;
+  constexpr size_t kSourceColumn = 13;
   const std::string into = op.fate == Fate::Fused ? fmt::format(" into #{}", op.fused_into) : "";
   std::vector<std::string> cells = {"", fmt::format("#{}", op.instruction), op.name,
                                     fmt::format("({}{})", name_of(op.fate), into)};
@@ -112,13 +113,13 @@ std::string group_table(const CallProfile& profile, const std::vector<StepGroup>
   Table table(columns);
   const auto add = [&](const StepGroup& group) {
     std::vector<std::string> cells = {group.name, with_commas(group.steps)};
-    add_cost_cells(cells, group.macs, group.cost, profile);
+    add_cost_cells(cells, group.macs, group.cost, group.measured, profile);
     for (const uint64_t cycles : group.cost.value_or(Cost()).by_cause) {
       cells.push_back(cycles > 0 ? fmt::format("{:.0f}%", 100 * quotient(cycles, cycles_in(group.cost)).value()) : "");
     }
     table.add(cells);
   };
-  StepGroup all{"all steps", 0, profile.macs, profile.cost};
+  StepGroup all{"all steps", 0, profile.macs, profile.cost, profile.measured};
   for (const StepGroup& group : groups) {
     add(group);
     all.steps += group.steps;
@@ -133,6 +134,7 @@ void add_steps(Json& json, const CallProfile& profile) {
     json[fmt::format("{}_between_steps", name)] =
         profile.cost ? Json(figure(profile.whole).value() - figure(profile.cost).value()) : Json();
   }
+  json["measured"] = measured_json(profile.measured);
   json["steps"] = json_list(profile.steps, [&](const ProfiledStep& step) {
     const StepSummary& summary = *step.summary;
     Json row{{"kernel", summary.kernel},
@@ -145,7 +147,7 @@ void add_steps(Json& json, const CallProfile& profile) {
              {"constant_bytes", summary.constant_bytes},
              {"macs", summary.macs},
              {"runs", step.runs}};
-    add_cost_keys(row, step.macs_done(), step.cost, profile);
+    add_cost_keys(row, step.macs_done(), step.cost, step.measured, profile);
     row["npu"] = npu_work_json(step.npu, profile.timing);
     return row;
   });
@@ -164,7 +166,7 @@ Json operators_json(const CallProfile& profile) {
 Json groups_json(const CallProfile& profile, const std::vector<StepGroup>& groups) {
   return json_list(groups, [&](const StepGroup& group) {
     Json row{{"name", group.name}, {"steps", group.steps}, {"macs", group.macs}};
-    add_cost_keys(row, group.macs, group.cost, profile);
+    add_cost_keys(row, group.macs, group.cost, group.measured, profile);
     return row;
   });
 }

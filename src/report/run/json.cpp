@@ -38,6 +38,7 @@ Json checked_call_json(const CompiledEntry& entry, const CheckedCall& call, cons
                           : call.passed()          ? "pass"
                                                    : "fail"}};
   add_time(json, call.result.cost, timing);
+  json["measured"] = measured_json(call.result.measured);
   json["stack_used"] = or_null(call.result.stack_used);
   json["npu"] = npu_work_json(call.result.npu, timing);
   json["outputs"] = outputs;
@@ -45,7 +46,7 @@ Json checked_call_json(const CompiledEntry& entry, const CheckedCall& call, cons
 }
 
 void add_flash_files_json(Json& json, const Firmware& firmware) {
-  json["bin"] = json["hex"] = nullptr;
+  json["bin"] = json["hex"] = json["uf2"] = nullptr;
   json["flash_files"] = json_list(firmware.flash_files, [&](const FlashFile& file) {
     const std::string format = file.path.extension().string().substr(1);
     if (file.path.stem() == firmware.path.stem()) json[format] = file.path.string();
@@ -87,6 +88,7 @@ std::string run_report_json(const RunReport& report) {
   json["elf"] = nullptr;
   const std::optional<Cost> cost = report.calls.empty() ? std::nullopt : report.calls.back().result.cost;
   add_time(json, cost, report.timing);
+  json["measured"] = report.calls.empty() ? Json() : measured_json(report.calls.back().result.measured);
   json["timing"] = cost ? timing_json(report.timing) : Json();
   json["flash"] = {{"code", 0}, {"model", model.image.size()}};
   json["ram"] = {{"arena", working_bytes(model)}, {"stack", 0}, {"static", 0}, {"total", working_bytes(model)}};

@@ -43,14 +43,13 @@ void add_flash_files(Table& table, const Firmware& firmware) {
   const Board& board = firmware.settings.board;
   for (const FlashFile& file : firmware.flash_files) {
     if (file.memory.empty()) {
-      table.add({"hex", short_path(file.path)});
+      table.add({file.path.extension().string().substr(1), short_path(file.path)});
       continue;
     }
     const bool is_lost = board.memory(file.memory).writable && !board.memory(board.vector_memory).writable;
     table.add({"bin", fmt::format("{}, for {} at {:#010x}{}", short_path(file.path), file.memory, file.address,
                                   is_lost ? ", which is RAM: load it before each start" : "")});
   }
-  if (!firmware.flash_files.empty() && !board.note.empty()) table.add({"note", board.note});
 }
 
 }  // namespace
@@ -77,6 +76,7 @@ std::string run_report_text(const RunReport& report, const Style& style) {
     const BuildSettings& settings = report.firmware->settings;
     text += printable(fmt::format(" ({}, {}, {})", settings.board.name, settings.toolchain, settings.build_type));
     if (report.sim == "fvp") text += " in Arm's FVP";
+    if (report.sim == "probe") text += " through a probe";
   } else if (report.model().npu) {
     text += " (host)";
   }
@@ -85,6 +85,7 @@ std::string run_report_text(const RunReport& report, const Style& style) {
   if (report.source == InputSource::Ones) table.add({"inputs", "all ones; give others with --input"});
   add_raw_files(table, report.raw_files);
   add_outputs(table, report);
+  if (last != nullptr && report.sim == "probe") add_measured(table, last->result);
   if (last != nullptr && last->result.cost) add_time(table, *last->result.cost, report.timing);
   if (last != nullptr && last->result.npu)
     add_npu_work(table, *last->result.npu, report.model().npu.value(), report.timing);
@@ -92,6 +93,9 @@ std::string run_report_text(const RunReport& report, const Style& style) {
   if (report.firmware) {
     add_sizes(table, *report.firmware, report);
     add_flash_files(table, *report.firmware);
+    const std::string& note = report.firmware->settings.board.note;
+    const bool is_for_chip = !report.firmware->flash_files.empty() || report.sim == "probe";
+    if (is_for_chip && !note.empty()) table.add({"note", note});
   } else if (report.host_flow) {
     table.add({"runner", report.host_flow->runner});
   } else {

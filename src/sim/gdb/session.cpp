@@ -1,6 +1,5 @@
 #include "sim/gdb/session.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -59,9 +58,7 @@ Farewell converse(GdbStub& stub, Connection& debugger) {
 }
 
 void run_to_end(GdbStub& stub, Seconds timeout) {
-  constexpr Seconds kLongestWait{1e8};
-  const Deadline deadline =
-      SessionClock::now() + std::chrono::duration_cast<SessionClock::duration>(std::min(timeout, kLongestWait));
+  const Deadline deadline = deadline_in(timeout);
   stub.relay("?");  // drops the breakpoints that are left
   if (!is_exit(stub.relay("c", {.deadline = deadline}))) fail_on_timeout(timeout);
 }
