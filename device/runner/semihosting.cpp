@@ -7,8 +7,8 @@ volatile int32_t ptekit_exit_code = -1;
 
 // A debugger may not see into the data cache, so that is emptied and off during a request.
 //
-// Through a probe, ptekit stops the core at ptekit_request_trap, answers, and goes on after the BKPT. So neither a server
-// that answers semihosting itself nor one that knows nothing of it gets in the way.
+// Through a probe, ptekit stops the core at ptekit_request_trap, answers, and goes on after the BKPT. So neither a
+// server that answers semihosting itself nor one that knows nothing of it gets in the way.
 extern "C" int32_t ptekit_request(uint32_t operation, uint32_t* block);
 asm(R"(
   .syntax unified
@@ -85,6 +85,11 @@ int32_t console = -1;
 enum class Listener : uint8_t { Unknown, Present, Absent };
 volatile Listener listener = Listener::Unknown;
 
+void use_board_console() {
+  listener = Listener::Absent;
+  start_console();
+}
+
 }  // namespace
 
 int32_t open_file(const char* name, FileMode mode) {
@@ -105,7 +110,7 @@ bool command_line_is(const char* expected) {
   static char line[32];
   const bool failed = request(kCommandLine, address_of(line), sizeof line) != 0;  // as it does for a longer line
   if (listener == Listener::Unknown) listener = Listener::Present;
-  if (listener == Listener::Absent) start_console();
+  if (listener == Listener::Absent) use_board_console();
   if (failed) return false;
   for (uint32_t at = 0; line[at] == expected[at]; ++at) {
     if (line[at] == 0) return true;
@@ -121,8 +126,11 @@ bool skip_unanswered_request(uint32_t* frame) {
 }
 
 void print(const char* text) {
+  if (listener != Listener::Absent && console < 0) {
+    console = request(kOpen, address_of(":tt"), static_cast<uint32_t>(FileMode::Write), 3);
+    if (console <= 0) use_board_console();  // as under Renode, which answers every request with 0
+  }
   if (listener == Listener::Absent) return print_to_console(text);
-  if (console < 0) console = open_file(":tt", FileMode::Write);
   write_file(console, text, length_of(text));
 }
 

@@ -28,9 +28,9 @@ TEST(Console, TakesTheVerdictWhenNothingAnswersSemihosting) {
 TEST(Console, EachOfQemusBoardsHasOne) {
   const std::string last = "index.2. Test_result: ....";
   for (const char* board : {"mps2-an385", "mps2-an386", "mps2-an500", "mps2-an505", "netduinoplus2"}) {
-    EXPECT_THAT(console_of(board, "cortex-m0", last), HasSubstr("index[2] Test_result: PASS")) << board;
+    EXPECT_THAT(console_of(board, "cortex-m0plus", last), HasSubstr("index[2] Test_result: PASS")) << board;
   }
-  EXPECT_THAT(console_of("microbit", "cortex-m0", last, "-global nrf51-soc.sram-size=4194304"),
+  EXPECT_THAT(console_of("microbit", "cortex-m0plus", last, "-global nrf51-soc.sram-size=4194304"),
               HasSubstr("index[2] Test_result: PASS"));
 }
 

@@ -102,7 +102,11 @@ void Probe::attach() {
   remote_.attach();
   is_attached_ = true;
   status_register_ = find_status_register(remote_).value_or(status_register_);
-  is_qemu_ = remote_.ask("qqemu.sstepbits").starts_with("ENABLE");
+  if (remote_.ask("qqemu.sstepbits").starts_with("ENABLE")) {
+    server_ = Server::Qemu;
+  } else if (remote_.monitor("version").value_or("").starts_with("Renode")) {
+    server_ = Server::Renode;
+  }
 }
 
 void Probe::check_core(const Board& board) {
@@ -112,7 +116,8 @@ void Probe::check_core(const Board& board) {
   const auto* part = std::ranges::find(kCoreParts, identity >> 4 & 0xfff, [](const auto& each) { return each.first; });
   if (part == kCoreParts.end()) {
     fail(ExitCode::ToolFailed,
-         "the GDB server at {} has no Cortex-M that ptekit knows (CPUID {}); check its log, and that the chip is not locked",
+         "the GDB server at {} has no Cortex-M that ptekit knows (CPUID {}); check its log, and that the chip is not "
+         "locked",
          remote_.name(), word ? fmt::format("is {:#010x}", identity) : "cannot be read");
   }
   if (part->second == board.target.core.name) return;
@@ -120,11 +125,11 @@ void Probe::check_core(const Board& board) {
             remote_.name(), part->second, printable(board.name), board.target.core.name);
 }
 
-// The protocol has no request for it.
+// The protocol has no request for it. Renode's would run the user's reset macro, which as a rule loads other firmware.
 void Probe::reset() {
-  if (is_qemu_) {
+  if (server_ == Server::Qemu) {
     remote_.monitor("system_reset");
-  } else if (!remote_.monitor("reset halt")) {
+  } else if (server_ == Server::Other && !remote_.monitor("reset halt")) {
     remote_.monitor("reset");
   }
 }
@@ -136,11 +141,13 @@ void Probe::go_to_start(const Firmware& firmware) {
   const Board& board = firmware.settings.board;
   const uint32_t pc = remote_.read_register(kProgramCounter);
   const bool is_in_rom =
-      pc != 0 && std::ranges::none_of(board.memories, [&](const BoardMemory& memory) { return memory.holds(pc); });
-  if (board.boot && is_in_rom) return;
-  // A chip that was blank is not in Thumb state, and one that did not reset may be in a handler, which the runner leaves.
+      std::ranges::none_of(board.memories, [&](const BoardMemory& memory) { return memory.holds(pc); });
+  if (board.boot && is_in_rom && server_ == Server::Other) return;
+  // A chip that was blank is not in Thumb state, and one that did not reset may be in a handler, which the runner
+  // leaves.
   remote_.write_register(status_register_, kThumbState | (remote_.read_register(status_register_) & kExceptionNumber));
   remote_.write_register(kProgramCounter, firmware.elf.entry & ~1U);
+  if (server_ == Server::Renode) remote_.monitor("cpu IsHalted false");  // as it is if it came up with a blank flash
 }
 
 Loader Probe::load(const Firmware& firmware, const CompiledModel& model) {
@@ -165,19 +172,24 @@ std::vector<CallResult> Probe::run(const Firmware& firmware, const CompiledModel
   Loader loader = load(firmware, model);
   const RequestTrap trap(remote_, firmware);
   SemihostingServer server(remote_, encode_job(model, calls, request));
-  const auto results = [&] { return read_results(server.results(), firmware, model, calls, {}, request.intermediates); };
+  const auto results = [&] {
+    return read_results(server.results(), firmware, model, calls, {}, request.intermediates);
+  };
 
+  const Seconds time_to_start = std::min(request.timeout, Seconds(30));
   // Only the time in which the core runs counts, and not that of the probe's transfers.
   for (Seconds left = request.timeout; !server.has_exited();) {
     const auto start = std::chrono::steady_clock::now();
-    const bool has_stopped = remote_.resume(deadline_in(left));
+    const bool has_stopped = remote_.resume(deadline_in(server.has_started() ? left : time_to_start));
     left -= std::chrono::steady_clock::now() - start;
     const uint32_t pc = remote_.read_register(kProgramCounter);
     if (!has_stopped || pc != trap.address()) results();  // for the intermediates so far
     if (!has_stopped) {
       if (server.has_started()) fail_on_timeout(request.timeout);
-      fail(ExitCode::Faulted, "the runner has not started after {:g} s, and the core is at PC {:#010x} in {}; check "
-           "--board and its set-up", request.timeout.count(), pc, printable(firmware.elf.describe_address(pc)));
+      fail(ExitCode::Faulted,
+           "the runner has not started after {:g} s, and the core is at PC {:#010x} in {}; check "
+           "--board and its set-up",
+           time_to_start.count(), pc, printable(firmware.elf.describe_address(pc)));
     }
     if (pc != trap.address()) {
       fail(ExitCode::Faulted, "the core locked up or was halted at PC {:#010x} in {}; the ELF is {}", pc,

@@ -1,6 +1,7 @@
 // Runs firmware on whatever is behind a GDB server.
 //
-// It asks the server only for memory, registers, one breakpoint and a reset, and answers the runner's semihosting itself.
+// It asks the server only for memory, registers, one breakpoint and a reset, and answers the runner's semihosting
+// itself.
 #pragma once
 
 #include "sim/probe/loader.h"
@@ -26,6 +27,8 @@ class Probe {
   bool is_usable() const { return remote_.is_usable(); }
 
  private:
+  enum class Server { Qemu, Renode, Other };
+
   void attach();
   void check_core(const Board& board);
   void reset();
@@ -33,7 +36,7 @@ class Probe {
 
   GdbRemote remote_;
   bool is_attached_ = false;
-  bool is_qemu_ = false;
+  Server server_ = Server::Other;
   unsigned status_register_ = 25;  // as GDB numbers xPSR, unless the server says otherwise
 };
 

@@ -245,9 +245,10 @@ void GdbRemote::require(std::string_view packet, std::string_view purpose, Secon
        remarks_.empty() ? "" : ": " + printable(trim(remarks_)));
 }
 
-bool GdbRemote::monitor(std::string_view command) {
+std::optional<std::string> GdbRemote::monitor(std::string_view command) {
   const std::string answer = ask("qRcmd," + hex_of(bytes_of(command)));
-  return !answer.empty() && !answer.starts_with('E');
+  if (answer.empty() || answer.starts_with('E')) return std::nullopt;
+  return remarks_;
 }
 
 std::string GdbRemote::read_document(std::string_view kind, std::string_view file) {
@@ -255,7 +256,8 @@ std::string GdbRemote::read_document(std::string_view kind, std::string_view fil
   std::string text;
   if (features_.find(fmt::format("qXfer:{}:read+", kind)) == std::string::npos) return text;
   while (text.size() < kLargestDocument) {
-    const std::string part = ask(fmt::format("qXfer:{}:read:{}:{:x},{:x}", kind, file, text.size(), bytes_per_packet()));
+    const std::string part =
+        ask(fmt::format("qXfer:{}:read:{}:{:x},{:x}", kind, file, text.size(), bytes_per_packet()));
     if (!part.starts_with('m') && !part.starts_with('l')) return "";
     text += part.substr(1);
     if (part.starts_with('l') || part.size() == 1) break;
@@ -280,8 +282,9 @@ std::optional<Bytes> GdbRemote::try_read(uint32_t address, size_t size) {
 Bytes GdbRemote::read(uint32_t address, size_t size) {
   std::optional<Bytes> bytes = try_read(address, size);
   if (!bytes) {
-    fail(ExitCode::ToolFailed, "the GDB server at {} cannot read {} bytes at {:#010x}; check that --board is this board",
-         name_, with_commas(size), address);
+    fail(ExitCode::ToolFailed,
+         "the GDB server at {} cannot read {} bytes at {:#010x}; check that --board is this board", name_,
+         with_commas(size), address);
   }
   return std::move(*bytes);
 }

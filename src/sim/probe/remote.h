@@ -33,8 +33,8 @@ class GdbRemote {
   std::string ask(std::string_view packet, Seconds patience = {});
   void require(std::string_view packet, std::string_view purpose, Seconds patience = {});
 
-  // Returns whether the server took the command.
-  bool monitor(std::string_view command);
+  // What the server prints, or nothing if it refuses the command.
+  std::optional<std::string> monitor(std::string_view command);
 
   // One of the server's XML files, such as "memory-map" or "features". Empty if it has none of the kind.
   std::string read_document(std::string_view kind, std::string_view file);
