@@ -135,7 +135,7 @@ def consoles(
             "Clear",
         ]
     with renode(folder, [*script, "quit"]) as process:
-        process.communicate(b"quit\n", timeout=600)
+        process.communicate(b"quit\n", timeout=240)
     return {path.stem: path.read_text() for path in folder.glob("*.txt")}
 
 

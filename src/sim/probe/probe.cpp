@@ -134,6 +134,16 @@ void Probe::reset() {
   }
 }
 
+// Renode halts for good a core that comes up with a blank flash. Once woken, it follows only a new connection.
+void Probe::wake_renode(const Firmware& firmware) {
+  if (!remote_.monitor("cpu IsHalted").value_or("").starts_with("True")) return;
+  remote_.monitor(fmt::format("cpu VectorTableOffset {:#x}", runner_symbol(firmware, "ptekit_vectors")));
+  remote_.monitor("cpu IsHalted false");
+  remote_.ask("D");
+  remote_.connect();
+  remote_.attach();
+}
+
 void Probe::go_to_start(const Firmware& firmware) {
   constexpr uint32_t kThumbState = 1U << 24;
   constexpr uint32_t kExceptionNumber = 0x1ff;
@@ -147,7 +157,6 @@ void Probe::go_to_start(const Firmware& firmware) {
   // leaves.
   remote_.write_register(status_register_, kThumbState | (remote_.read_register(status_register_) & kExceptionNumber));
   remote_.write_register(kProgramCounter, firmware.elf.entry & ~1U);
-  if (server_ == Server::Renode) remote_.monitor("cpu IsHalted false");  // as it is if it came up with a blank flash
 }
 
 Loader Probe::load(const Firmware& firmware, const CompiledModel& model) {
@@ -163,6 +172,7 @@ Loader Probe::load(const Firmware& firmware, const CompiledModel& model) {
   reset();
   if (loader.write_flash()) reset();
   loader.write_ram_for_start();
+  if (server_ == Server::Renode) wake_renode(firmware);
   go_to_start(firmware);
   return loader;
 }
