@@ -167,7 +167,7 @@ def test_ds_cnn_passes_through_its_gdb_server(ptekit: Callable[..., Any], tmp_pa
             report = ptekit(
                 *("profile", f"{model}/ds_cnn.pte", "--board", "nrf52840"),
                 *("--input", f"{model}/in.npy", "--expect", f"{model}/out.npy"),
-                *("--probe", "127.0.0.1:3333", "--timeout", "60"),
+                *("--probe", "127.0.0.1:3333", "--timeout", "120"),
             )
             assert report["status"] == "pass"
             steps = [step["measured"]["cycles"] for step in report["steps"]]

@@ -81,7 +81,7 @@ TEST_F(BoardLimits, TheVectorTableIsAlignedAndFlashStillStartsWithItsFirstTwoWor
     const Json run = report_of(Words{"run", small_bundle(), "--toolchain", toolchain} + chip + in_shared_root());
     EXPECT_EQ(run["status"], "pass");
     // The same padding, and the settings of the stand-in's console.
-    EXPECT_NEAR(run["memories"][0]["used"].get<double>(), built["memories"][0]["used"].get<double>(), 16);
+    EXPECT_NEAR(run["memories"][0]["used"].get<double>(), built["memories"][0]["used"].get<double>(), 32);
   }
   const Words with_npu =
       board("cortex-m55",

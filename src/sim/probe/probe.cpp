@@ -125,7 +125,8 @@ void Probe::check_core(const Board& board) {
             remote_.name(), part->second, printable(board.name), board.target.core.name);
 }
 
-// The protocol has no request for it. Renode's would run the user's reset macro, which as a rule loads other firmware.
+// The protocol has no request for it. Renode's reset of a machine would run the user's macro, which loads other
+// firmware.
 void Probe::reset() {
   if (server_ == Server::Qemu) {
     remote_.monitor("system_reset");
@@ -134,14 +135,11 @@ void Probe::reset() {
   }
 }
 
-// Renode halts for good a core that comes up with a blank flash. Once woken, it follows only a new connection.
-void Probe::wake_renode(const Firmware& firmware) {
-  if (!remote_.monitor("cpu IsHalted").value_or("").starts_with("True")) return;
+// A core that came up with a blank flash is halted there, and one that sleeps does not wake for a new PC.
+void Probe::restart_renode(const Firmware& firmware) {
+  remote_.monitor("cpu Reset");
   remote_.monitor(fmt::format("cpu VectorTableOffset {:#x}", runner_symbol(firmware, "ptekit_vectors")));
   remote_.monitor("cpu IsHalted false");
-  remote_.ask("D");
-  remote_.connect();
-  remote_.attach();
 }
 
 void Probe::go_to_start(const Firmware& firmware) {
@@ -172,7 +170,7 @@ Loader Probe::load(const Firmware& firmware, const CompiledModel& model) {
   reset();
   if (loader.write_flash()) reset();
   loader.write_ram_for_start();
-  if (server_ == Server::Renode) wake_renode(firmware);
+  if (server_ == Server::Renode) restart_renode(firmware);
   go_to_start(firmware);
   return loader;
 }

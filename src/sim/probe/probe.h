@@ -32,7 +32,7 @@ class Probe {
   void attach();
   void check_core(const Board& board);
   void reset();
-  void wake_renode(const Firmware& firmware);
+  void restart_renode(const Firmware& firmware);
   void go_to_start(const Firmware& firmware);
 
   GdbRemote remote_;

@@ -112,24 +112,17 @@ std::string ServerAddress::text() const {
   return printable(fmt::format("{}:{}", host.find(':') != std::string::npos ? "[" + host + "]" : host, port));
 }
 
-GdbRemote::GdbRemote(const ServerAddress& address, Seconds patience)
-    : address_(address), name_(address.text()), patience_(patience) {
-  connect();
-}
-
-void GdbRemote::connect() {
-  socket_.reset();
-  taken_ = received_.size();
+GdbRemote::GdbRemote(const ServerAddress& address, Seconds patience) : name_(address.text()), patience_(patience) {
   const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(address_.host.c_str(), std::to_string(address_.port).c_str(), &wanted, &found)) {
+  if (const int error = getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &wanted, &found)) {
     fail(ExitCode::ToolFailed, "cannot find the host of --probe {}: {}", name_, gai_strerror(error));
   }
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, &freeaddrinfo);
   int error = 0;
   for (const addrinfo* to = found; to != nullptr; to = to->ai_next) {
     socket_.reset(socket(to->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    error = socket_.is_open() ? connect_within(socket_.get(), *to, patience_) : errno;
+    error = socket_.is_open() ? connect_within(socket_.get(), *to, patience) : errno;
     if (error == 0) break;
   }
   if (error != 0) {

@@ -23,9 +23,6 @@ class GdbRemote {
   // A server that says nothing for as long as `patience` has gone.
   GdbRemote(const ServerAddress& address, Seconds patience);
 
-  // Hangs up, and connects again.
-  void connect();
-
   // Agrees on the features, and halts the core.
   void attach();
 
@@ -62,7 +59,6 @@ class GdbRemote {
   [[noreturn]] void give_up(std::string_view cause);
   size_t bytes_per_packet() const;
 
-  ServerAddress address_;
   std::string name_;
   Seconds patience_;
   Descriptor socket_;
