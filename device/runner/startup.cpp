@@ -74,8 +74,8 @@ extern "C" [[noreturn]] __attribute__((used)) void ptekit_boot(const LinkedStep*
   start();
 }
 
-// No RAM is touched until the board's list is done. Instructions that some cores lack are run only if the core has them,
-// and are written as numbers, which neither the assembler nor the audit refuses.
+// No RAM is touched until the board's list is done. Instructions that some cores lack are run only if the core has
+// them, and are written as numbers, which neither the assembler nor the audit refuses.
 extern "C" __attribute__((naked)) void ptekit_reset_handler() {
   asm(R"(
     .syntax unified

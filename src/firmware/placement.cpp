@@ -148,7 +148,8 @@ std::string npu_link_settings(const MemoryMap& map, const Board& board) {
 )",
                      map.npu_scratch.bytes > 0 ? "ADDR(.npu_scratch)" : "0", map.npu_scratch.bytes,
                      map.fast_scratch.bytes > 0 ? "ADDR(.fast_scratch)" : "0", map.fast_scratch.bytes, npu.registers,
-                     npu.interrupt, sram.address, sram.size, npu.secure ? 0 : int{PTEKIT_NPU_NON_SECURE}, npu.timeout_cycles, windows);
+                     npu.interrupt, sram.address, sram.size, npu.secure ? 0 : int{PTEKIT_NPU_NON_SECURE},
+                     npu.timeout_cycles, windows);
 }
 
 // VTOR drops an address's low bits: seven, or eight on the smallest cores, or as many as the table spans.
@@ -165,8 +166,8 @@ std::string start_words(std::string_view section, std::string_view region) {
 }
 
 std::string boot_section(const Board& board) {
-  return fmt::format("  .boot : {{ KEEP(*(.boot.{})) }} > in_{}\n  ptekit_boot_memory_size = {:#x};\n", board.boot.value().name,
-                     board.vector_memory, board.memory(board.vector_memory).size);
+  return fmt::format("  .boot : {{ KEEP(*(.boot.{})) }} > in_{}\n  ptekit_boot_memory_size = {:#x};\n",
+                     board.boot.value().name, board.vector_memory, board.memory(board.vector_memory).size);
 }
 
 }  // namespace
@@ -198,7 +199,8 @@ std::string linker_script(const CompiledModel& model, const MemoryMap& map, cons
   const std::string image_start = apart ? fmt::format("{:#x}", *settings.image_address) : "ADDR(.image)";
   const bool is_copied = map.stored_image.bytes > 0;
   return fmt::format(
-      kScript, fmt::arg("kept", board.setup_source.empty() ? "" : "EXTERN(ptekit_board_setup)\n"), fmt::arg("memories", memories), fmt::arg("reset", reset), fmt::arg("ends", ends),
+      kScript, fmt::arg("kept", board.setup_source.empty() ? "" : "EXTERN(ptekit_board_setup)\n"),
+      fmt::arg("memories", memories), fmt::arg("reset", reset), fmt::arg("ends", ends),
       fmt::arg("code", board.code_memory), fmt::arg("model", map.image.memory), fmt::arg("cases", map.cases.memory),
       fmt::arg("stored_model", (is_copied ? map.stored_image : map.image).memory),
       fmt::arg("image_load", is_copied ? "LOADADDR(.image)" : image_start), fmt::arg("vectors", board.vector_memory),

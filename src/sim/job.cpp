@@ -21,7 +21,8 @@ Bytes encode_job(const CompiledModel& model, const std::vector<ModelCall>& calls
   Bytes job;
   append_value(job, static_cast<uint32_t>(calls.size()));
   for (const ModelCall& call : calls) {
-    append_value(job, call.entry | (is_watched ? runner::kHasWatches : 0) | (request.is_measured ? runner::kIsMeasured : 0));
+    append_value(job,
+                 call.entry | (is_watched ? runner::kHasWatches : 0) | (request.is_measured ? runner::kIsMeasured : 0));
     for (const Array& input : call.inputs) append(job, input.data);
     if (request.intermediates != nullptr) append_watches(job, model.entries.at(call.entry));
     if (is_watched) append_value(job, runner::Watch{.step = runner::kEndOfWatches});

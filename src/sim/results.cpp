@@ -61,7 +61,8 @@ std::string describe_fault(const runner::Record& fault) {
     fail(ExitCode::Faulted, "the set-up of {} faulted at PC {:#010x} in {}; the ELF is {}", printable(board.name),
          record.pc, printable(firmware.elf.describe_address(record.pc)), printable(firmware.path.string()));
   }
-  fail(ExitCode::Faulted, "the set-up of {} {} the register at {:#010x}; check its setup.steps, and that it is this board",
+  fail(ExitCode::Faulted,
+       "the set-up of {} {} the register at {:#010x}; check its setup.steps, and that it is this board",
        printable(board.name), record.pc != 0 ? "faulted on" : "waited in vain for", record.code);
 }
 

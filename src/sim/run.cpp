@@ -52,8 +52,9 @@ std::string describe_step(const CompiledEntry& entry, int32_t step) {
 void fail_in_step(const CompiledEntry& entry, int32_t step, ptekit_status status) {
   fail(ExitCode::Faulted, "the model stopped in {}: {}; check {}", describe_step(entry, step),
        ptekit_status_text(status),
-       status == PTEKIT_NPU_TIMEOUT ? "the board's npu.interrupt, or raise its npu.timeout_cycles" :
-       status >= PTEKIT_NPU_BUSY ? "the board's NPU and its memories" : "the values of its inputs");
+       status == PTEKIT_NPU_TIMEOUT ? "the board's npu.interrupt, or raise its npu.timeout_cycles"
+       : status >= PTEKIT_NPU_BUSY  ? "the board's NPU and its memories"
+                                    : "the values of its inputs");
 }
 
 void fail_on_guard(runner::Guard guard) {

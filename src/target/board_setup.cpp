@@ -43,8 +43,8 @@ std::vector<RegisterStep> read_steps(const BoardTable& owner, std::string_view l
   if (!owner.has(list)) return steps;
   const toml::array* items = owner.find(list)->as_array();
   if (items == nullptr || items->size() > kMostRegisterSteps) {
-    owner.refuse(list, fmt::format("must be a list of {{ address = ..., value = ... }}, of at most {}",
-                                   kMostRegisterSteps));
+    owner.refuse(list,
+                 fmt::format("must be a list of {{ address = ..., value = ... }}, of at most {}", kMostRegisterSteps));
     return steps;
   }
   for (const toml::node& item : *items) {

@@ -6,7 +6,9 @@
 namespace ptekit::testing {
 namespace {
 
-std::vector<uint32_t> words_of_file(const Json& path) { return elements_of<uint32_t>(read_file(path.get<std::string>()).bytes); }
+std::vector<uint32_t> words_of_file(const Json& path) {
+  return elements_of<uint32_t>(read_file(path.get<std::string>()).bytes);
+}
 
 Json built_for(const std::string& board, const Words& options = {}) {
   return report_of(Words{"build", small_bundle(), "--board", board} + options + in_shared_root());
@@ -65,11 +67,14 @@ memory.ram = { address = 0x30000000, size = "256K" })"));
     const Json built = built_for(folder.path() / "board.toml", {"--target", target});
     for (const char* place : {"-DFROM_THREAD", "-DFROM_HANDLER"}) {
       const ProcessOptions options{.folder = folder.path(), .timeout = std::chrono::seconds(60)};
-      ASSERT_TRUE(run_process({"arm-none-eabi-gcc", "-mcpu=cortex-m33", "-nostdlib", "-Wl,-Ttext=0x10000000,-e,0", place,
-                               fmt::format("-DSTART={}", words_of_file(built["bin"])[1]), "loader.S"}, options).succeeded());
+      ASSERT_TRUE(run_process({"arm-none-eabi-gcc", "-mcpu=cortex-m33", "-nostdlib", "-Wl,-Ttext=0x10000000,-e,0",
+                               place, fmt::format("-DSTART={}", words_of_file(built["bin"])[1]), "loader.S"},
+                              options)
+                      .succeeded());
       const ProcessResult run =
-          run_process({"qemu-system-arm", "-M", "mps3-an547", "-nodefaults", "-display", "none", "-semihosting", "-kernel",
-                       "a.out", "-device", "loader,file=" + built["hex"].get<std::string>()}, options);
+          run_process({"qemu-system-arm", "-M", "mps3-an547", "-nodefaults", "-display", "none", "-semihosting",
+                       "-kernel", "a.out", "-device", "loader,file=" + built["hex"].get<std::string>()},
+                      options);
       EXPECT_TRUE(run.succeeded()) << target << place << run.output << run.errors;
       EXPECT_THAT(run.output, HasSubstr("index[2] Test_result: PASS"));
     }
@@ -78,13 +83,15 @@ memory.ram = { address = 0x30000000, size = "256K" })"));
 
 TEST(Boot, TheRunnerAsksToExitOnce) {
   const Path elf = built_for("netduinoplus2")["elf"].get<std::string>();
-  const ProcessResult run = run_process(
-      {"gdb-multiarch", "-nx", "-batch", elf, "-ex",
-       "target remote | exec qemu-system-arm -M netduinoplus2 -nodefaults -display none -S -gdb stdio -semihosting-config "
-       "target=native,chardev=none -chardev null,id=none -kernel " + elf.filename().string(),
-       "-ex", "break *ptekit_request_trap if $r0 == 0x20", "-ex", "break *ptekit_sleep", "-ex", "continue", "-ex",
-       "set $pc += 4", "-ex", "continue", "-ex", "kill"},
-      {.folder = elf.parent_path(), .timeout = std::chrono::seconds(120)});
+  const ProcessResult run =
+      run_process({"gdb-multiarch", "-nx", "-batch", elf, "-ex",
+                   "target remote | exec qemu-system-arm -M netduinoplus2 -nodefaults -display none -S -gdb stdio "
+                   "-semihosting-config "
+                   "target=native,chardev=none -chardev null,id=none -kernel " +
+                       elf.filename().string(),
+                   "-ex", "break *ptekit_request_trap if $r0 == 0x20", "-ex", "break *ptekit_sleep", "-ex", "continue",
+                   "-ex", "set $pc += 4", "-ex", "continue", "-ex", "kill"},
+                  {.folder = elf.parent_path(), .timeout = std::chrono::seconds(120)});
   EXPECT_THAT(run.output + run.errors, ::testing::ContainsRegex("Breakpoint 2, .*ptekit_sleep"));
 }
 
@@ -107,8 +114,9 @@ TEST(Boot, TheRp2040sUf2HoldsTheBinWithASealedSecondStage) {
   std::string flash;
   for (uint32_t k = 0; k < count; ++k) {
     const std::span<const uint32_t> block(&uf2[128 * k], 128);
-    EXPECT_THAT(std::vector(block.begin(), block.begin() + 8),
-                ::testing::ElementsAre(0x0a324655, 0x9e5d5157, 0x2000, 0x10000000 + 256 * k, 256, k, count, 0xe48bff56));
+    EXPECT_THAT(
+        std::vector(block.begin(), block.begin() + 8),
+        ::testing::ElementsAre(0x0a324655, 0x9e5d5157, 0x2000, 0x10000000 + 256 * k, 256, k, count, 0xe48bff56));
     EXPECT_EQ(block.back(), 0x0ab16f30);
     flash += text_of(bytes_of(uf2).subspan(512 * k + 32, 256));
   }

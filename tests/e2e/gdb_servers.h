@@ -31,7 +31,8 @@ class QemuServer {
   }
 
   ~QemuServer() {
-    if (process_.wait_for(Seconds(0)) != std::future_status::ready) kill(std::stoi(read_text(folder_.path() / "pid")), SIGTERM);
+    if (process_.wait_for(Seconds(0)) != std::future_status::ready)
+      kill(std::stoi(read_text(folder_.path() / "pid")), SIGTERM);
   }
 
   std::string address() const { return fmt::format("127.0.0.1:{}", port_); }
@@ -165,7 +166,8 @@ class FlashServer {
   <memory type="flash" start="0x8020000" length="0xe0000"><property name="blocksize">0x20000</property></memory>
   <memory type="ram" start="0x20000000" length="0x20000"/>
 </memory-map>)";
-    constexpr std::string_view kRegisters = R"(<target><feature><reg name="pc" regnum="15"/><reg name="xPSR"/></feature></target>)";
+    constexpr std::string_view kRegisters =
+        R"(<target><feature><reg name="pc" regnum="15"/><reg name="xPSR"/></feature></target>)";
     if (packet.size() + 4 > kPacketSize) return refuse(packet);
     if (packet.starts_with("qSupported")) return "PacketSize=400;qXfer:memory-map:read+;qXfer:features:read+";
     if (packet.starts_with("qXfer:memory-map:read::")) return part_of(kMap, packet);

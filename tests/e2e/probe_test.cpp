@@ -48,7 +48,9 @@ TEST_F(ThroughProbe, DsCnnPassesOnQemusOwnServerWithTheSimulatedRunsFigures) {
   EXPECT_EQ(probed["calls"], simulated["calls"]);
 
   // The chip is left fit for another model.
-  const ProcessResult bundle = call_ptekit(Words{"run", small_bundle(), "--pte-placement", "0x08080000", "--dump-intermediates", folder_.path() / "steps"} + on_netduino(server.address()));
+  const ProcessResult bundle = call_ptekit(
+      Words{"run", small_bundle(), "--pte-placement", "0x08080000", "--dump-intermediates", folder_.path() / "steps"} +
+      on_netduino(server.address()));
   EXPECT_THAT(bundle.output, AllOf(HasSubstr("index[2] Test_result: PASS"), HasSubstr("through a probe"),
                                    ContainsRegex("measured +nothing")));
   EXPECT_THAT(bundle.errors, Not(HasSubstr("warning")));
@@ -60,7 +62,8 @@ TEST_F(ThroughProbe, FlashIsErasedInWholeSectorsAndOnlyWhenItDiffers) {
   const Words run = Words{"run", "--pte-placement", "0x0800c100"} + checked_ds_cnn() + on_netduino(server.address());
   const ProcessResult first = call_ptekit(run);
   EXPECT_EQ(first.exit_code, 0) << first.errors;
-  EXPECT_THAT(first.errors, HasSubstr("replacing the flash from 0x08000000 to 0x08003fff and 0x0800c000 to 0x0801ffff"));
+  EXPECT_THAT(first.errors,
+              HasSubstr("replacing the flash from 0x08000000 to 0x08003fff and 0x0800c000 to 0x0801ffff"));
   const ProcessResult second = call_ptekit(run);
   EXPECT_EQ(second.exit_code, 0) << second.errors;
   EXPECT_THAT(second.errors, Not(HasSubstr("replacing")));
@@ -70,8 +73,10 @@ TEST_F(ThroughProbe, FlashIsErasedInWholeSectorsAndOnlyWhenItDiffers) {
 TEST_F(ThroughProbe, NothingIsWrittenToAnotherChip) {
   const FlashServer server({});
   const auto error_on = [&](const char* board) {
-    return error_of(Words{"run", small_model(), "--target", "cortex-m4", "--board", board, "--probe", server.address()} +
-                        in_shared_root(), 2);
+    return error_of(
+        Words{"run", small_model(), "--target", "cortex-m4", "--board", board, "--probe", server.address()} +
+            in_shared_root(),
+        2);
   };
   EXPECT_THAT(error_on("stm32f746"), HasSubstr("is a cortex-m4, but the board stm32f746 has a cortex-m7"));
   EXPECT_THAT(error_on("nrf52840"), HasSubstr("knows no flash at 0x00000000"));
@@ -83,7 +88,8 @@ TEST_F(ThroughProbe, AFailingServerOrChipIsNamed) {
     const FlashServer server(habits);
     return error_of(Words{"run", small_model()} + on_netduino(server.address()), exit_code);
   };
-  EXPECT_THAT(error_with({.hangs_up_at_continue = 4}, 4), ContainsRegex("lost the GDB server at .*closed the connection"));
+  EXPECT_THAT(error_with({.hangs_up_at_continue = 4}, 4),
+              ContainsRegex("lost the GDB server at .*closed the connection"));
   EXPECT_THAT(error_with({.resets_at_continue = 4}, 5), HasSubstr("the chip was reset during the run"));
   EXPECT_THAT(error_with({.is_protected = true}, 4), HasSubstr("do not read back"));
 
@@ -95,7 +101,8 @@ TEST_F(ThroughProbe, AFailingServerOrChipIsNamed) {
 }
 
 TEST_F(ThroughProbe, BadArgumentsAreRefusedBeforeAnyConnection) {
-  for (const char* text : {"", "3333", "localhost", ":3333", "localhost:", "localhost:0", "localhost:65536", "a:1x", "tcp://a:1"}) {
+  for (const char* text :
+       {"", "3333", "localhost", ":3333", "localhost:", "localhost:0", "localhost:65536", "a:1x", "tcp://a:1"}) {
     EXPECT_TRUE(fails_with(ExitCode::BadInput, "HOST:PORT", [&] { ServerAddress::parse(text); })) << text;
   }
   EXPECT_EQ(ServerAddress::parse("[::1]:3333").host, "::1");
@@ -119,8 +126,9 @@ TEST_F(ThroughProbe, EachStepsMeasuredCyclesStandBesideItsEstimate) {
   }
   EXPECT_GT(sum, 1'000'000);
   EXPECT_EQ(report["measured"]["cycles"], sum);
-  EXPECT_THAT(call_ptekit(profile).output, AllOf(ContainsRegex("cycles +measured +per MAC"),
-                                                 ContainsRegex("measured +" + with_commas(sum) + " cycles, [0-9.]+% of the estimate")));
+  EXPECT_THAT(call_ptekit(profile).output,
+              AllOf(ContainsRegex("cycles +measured +per MAC"),
+                    ContainsRegex("measured +" + with_commas(sum) + " cycles, [0-9.]+% of the estimate")));
 }
 
 TEST_F(ThroughProbe, TheSetUpsStepsAndThenItsSourceRun) {
@@ -179,7 +187,9 @@ TEST_F(ThroughProbe, AnNpuJobThatNeverEndsTimesOut) {
   const Words run = checked_run(model(kEthosU55x128, "Shared_Sram"));
   EXPECT_THAT(error_of(run + on_corstone(server, fmt::format(kNpuInRam, 100'000, kEthosU55x128)), 5),
               ContainsRegex("step [0-9] .*the NPU timed out; check the board's npu.interrupt"));
-  EXPECT_THAT(error_of(run + on_corstone(server, fmt::format(kNpuInRam, 4'000'000'000, kEthosU55x128)) + Words{"--timeout", "0.5"}, 5),
+  EXPECT_THAT(error_of(run + on_corstone(server, fmt::format(kNpuInRam, 4'000'000'000, kEthosU55x128)) +
+                           Words{"--timeout", "0.5"},
+                       5),
               HasSubstr("the run timed out after 0.5 s"));
 }
 
@@ -207,7 +217,8 @@ extern "C" void ptekit_board_setup() {
   at(0xe000e010) = 7;
 })"));
   const std::string keys = fmt::format(kNpuInRam, 100'000'000, kEthosU55x128) + "source = 'npu.cpp'";
-  const Words profile = Words{"profile", model(kEthosU55x128, "Shared_Sram")} + on_corstone(server, keys) + in_shared_root();
+  const Words profile =
+      Words{"profile", model(kEthosU55x128, "Shared_Sram")} + on_corstone(server, keys) + in_shared_root();
   const Json report = report_of(profile);
   const Json counts = {{"cycles", (uint64_t{1} << 32) + 7},
                        {"active_cycles", 350},
@@ -217,7 +228,8 @@ extern "C" void ptekit_board_setup() {
   EXPECT_EQ(report["measured"]["npu"], counts);
   for (const Json& step : report["steps"]) EXPECT_EQ(step["measured"]["npu"], step["npu"].is_null() ? Json() : counts);
   const ProcessResult text = call_ptekit(profile);
-  EXPECT_THAT(text.output, AllOf(HasSubstr("counted by the NPU"), ContainsRegex("NPU measured +4,294,967,303 cycles, 350 active")));
+  EXPECT_THAT(text.output,
+              AllOf(HasSubstr("counted by the NPU"), ContainsRegex("NPU measured +4,294,967,303 cycles, 350 active")));
   EXPECT_THAT(text.errors, HasSubstr("the chip's outputs of call 0 differ from QEMU's"));  // it computes nothing
 }
 

@@ -48,7 +48,8 @@ void check_probe(const RunnerOptions& options, const ModelOptions& model, const 
     bad_input("--probe runs firmware on a chip; name a Cortex-M target, and leave out --sim and --gdb");
   }
   if (model.board.empty()) {
-    bad_input("--probe needs the chip's memories; name them with --board, for which 'ptekit targets' lists the choices");
+    bad_input(
+        "--probe needs the chip's memories; name them with --board, for which 'ptekit targets' lists the choices");
   }
 }
 
@@ -71,7 +72,10 @@ void add_estimates(std::vector<CallResult>& results, const RunnerOptions& option
     CallResult& result = results[k];
     if (!is_told && !std::ranges::equal(result.outputs, estimates[k].outputs, {}, &Array::data, &Array::data)) {
       is_told = true;
-      fmt::print(stderr, "ptekit: warning: the chip's outputs of call {} differ from QEMU's; check the board's clocks and memories\n", k);
+      fmt::print(
+          stderr,
+          "ptekit: warning: the chip's outputs of call {} differ from QEMU's; check the board's clocks and memories\n",
+          k);
     }
     result.cost = estimates[k].cost;
     result.visits = std::move(estimates[k].visits);

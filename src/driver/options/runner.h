@@ -18,7 +18,7 @@ struct RunnerOptions {
   bool trace = false;  // the report lists the steps
   std::string npu_scratch_size;
   bool external_weights = false;
-  std::string sim;  // empty for firmware that is meant for the board itself
+  std::string sim;                   // empty for firmware that is meant for the board itself
   std::optional<std::string> probe;  // HOST:PORT of a GDB server, which runs the model in place of `sim`
   ToleranceRequest tolerance;
   std::string build_root = std::string(kDefaultBuildRoot);

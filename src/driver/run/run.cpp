@@ -106,7 +106,9 @@ RunReport perform_run(const RunOptions& options, const Listener& listener) {
                    check_calls(workload->model, workload->calls, std::move(results), options.runner.tolerance),
                    workload->source,
                    workload->exported,
-                   settings.target.is_host() ? "host" : options.runner.probe ? "probe" : options.runner.sim,
+                   settings.target.is_host() ? "host"
+                   : options.runner.probe    ? "probe"
+                                             : options.runner.sim,
                    std::move(budgets)};
   report.timing = timing_basis_of(settings);
   report.lists_steps = options.runner.trace;

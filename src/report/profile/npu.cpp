@@ -33,8 +33,8 @@ std::string npu_job_table(const CallProfile& profile, const Style& style) {
 }
 
 std::string npu_counter_table(const CallProfile& profile, const Style& style) {
-  Table table({right("step"), left("counted by the NPU"), right("NPU cycles"), right("active"), right("SRAM beats read"),
-               right("written"), right("external beats read")});
+  Table table({right("step"), left("counted by the NPU"), right("NPU cycles"), right("active"),
+               right("SRAM beats read"), right("written"), right("external beats read")});
   for (size_t index = 0; index < profile.steps.size(); ++index) {
     const ProfiledStep& step = profile.steps[index];
     if (!step.measured || !step.measured->npu) continue;

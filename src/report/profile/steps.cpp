@@ -15,7 +15,8 @@ std::optional<double> quotient(std::optional<uint64_t> count, std::optional<uint
 }
 
 std::vector<Table::Column> with_cost_columns(std::vector<Table::Column> columns) {
-  columns.insert(columns.end(), {right("MACs"), right("ms"), right("cycles"), right("measured"), right("per MAC"), right("share")});
+  columns.insert(columns.end(),
+                 {right("MACs"), right("ms"), right("cycles"), right("measured"), right("per MAC"), right("share")});
   return columns;
 }
 
@@ -26,11 +27,12 @@ void add_cost_cells(std::vector<std::string>& cells, uint64_t macs, const std::o
   const std::optional<double> share = quotient(cycles, cycles_in(profile.cost));
   cells.insert(cells.end(),
                {macs > 0 ? with_commas(macs) : "", milliseconds_text(milliseconds_of(cycles, profile.timing.clock)),
-                cycles ? with_commas(*cycles) : "", measured ? with_commas(measured->cycles) : "", per_mac ? fmt::format("{:.3f}", *per_mac) : "",
-                share ? percent(*share, 1) : ""});
+                cycles ? with_commas(*cycles) : "", measured ? with_commas(measured->cycles) : "",
+                per_mac ? fmt::format("{:.3f}", *per_mac) : "", share ? percent(*share, 1) : ""});
 }
 
-void add_cost_keys(Json& json, uint64_t macs, const std::optional<Cost>& cost, const std::optional<Measured>& measured, const CallProfile& profile) {
+void add_cost_keys(Json& json, uint64_t macs, const std::optional<Cost>& cost, const std::optional<Measured>& measured,
+                   const CallProfile& profile) {
   add_time(json, cost, profile.timing);
   json["measured"] = measured_json(measured);
   json["cycles_per_mac"] = or_null(quotient(cycles_in(cost), macs));

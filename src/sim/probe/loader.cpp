@@ -17,7 +17,8 @@ constexpr Seconds kFlashPatience{600};
 Loader::Loader(GdbRemote& remote, const Board& board, const LoadedBlocks& blocks) : remote_(remote) {
   read_memory_map();
   for (const auto& [address, bytes] : blocks) {
-    const auto memory = std::ranges::find_if(board.memories, [at = address](const auto& each) { return each.holds(at); });
+    const auto memory =
+        std::ranges::find_if(board.memories, [at = address](const auto& each) { return each.holds(at); });
     if (bytes.empty() || memory == board.memories.end()) continue;
     sort_in(*memory, address, bytes, memory->name == board.code_memory || memory->name == board.vector_memory);
   }
@@ -57,9 +58,10 @@ void Loader::sort_in(const BoardMemory& memory, uint32_t address, ByteSpan bytes
     } else if (regions_.empty() || (is_mapped && region->type == "ram")) {
       unmapped_flash_[address] = part;
     } else {
-      bad_input("the GDB server at {} knows no flash at {:#010x}, where the firmware needs {}; check --board, and the "
-                "chip that the server was started for",
-                remote_.name(), address, memory.name);
+      bad_input(
+          "the GDB server at {} knows no flash at {:#010x}, where the firmware needs {}; check --board, and the "
+          "chip that the server was started for",
+          remote_.name(), address, memory.name);
     }
     address += part.size();
     bytes = bytes.subspan(part.size());

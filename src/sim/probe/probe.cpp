@@ -67,7 +67,8 @@ class RequestTrap {
     try {
       remote_.ask("z" + place());
       remote_.write_register(kProgramCounter, sleep_);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run's own verdict or error is the one to tell
+    } catch (
+        const std::exception&) {  // NOLINT(bugprone-empty-catch): the run's own verdict or error is the one to tell
     }
   }
 
@@ -93,7 +94,7 @@ Probe::Probe(const ServerAddress& address, Seconds patience) : remote_(address, 
 Probe::~Probe() {
   try {
     if (is_attached_ && is_usable()) remote_.ask("D");
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): some servers just hang up
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): some servers just hang up
   }
 }
 

@@ -8,8 +8,9 @@ uint32_t SemihostingServer::answer(uint32_t operation, uint32_t block) {
   const std::vector<uint32_t> words = elements_of<uint32_t>(remote_.read(block, 12));
   if (operation == runner::kCommandLine) {
     if (has_started_) {
-      fail(ExitCode::Faulted, "the chip was reset during the run; check its power, and have the board's set-up stop "
-                              "any watchdog");
+      fail(ExitCode::Faulted,
+           "the chip was reset during the run; check its power, and have the board's set-up stop "
+           "any watchdog");
     }
     has_started_ = true;
     remote_.write(words[0], bytes_of(std::string_view(runner::kJobCommand, sizeof runner::kJobCommand)));
