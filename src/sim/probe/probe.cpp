@@ -67,8 +67,7 @@ class RequestTrap {
     try {
       remote_.ask("z" + place());
       remote_.write_register(kProgramCounter, sleep_);
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the run's own verdict or error is the one to tell
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the run's own end is the one to tell
     }
   }
 
