@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 CONFIGURE = cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
 	-DCMAKE_UNITY_BUILD=$(UNITY) -DPTEKIT_WERROR=$(WERROR) $(CMAKE_FLAGS)
 
-.PHONY: all demo install package test test-compilers test-install test-export verify-npu fuzz lint speed record-speed bench bench-apps clean
+.PHONY: all demo install package test test-compilers test-install test-export test-chips test-sdks verify-npu fuzz lint speed record-speed bench bench-apps clean
 
 all:
 	scripts/install-packages build
@@ -54,6 +54,16 @@ test-compilers:
 test-export: all
 	scripts/install-packages run export
 	scripts/test-export
+
+# Apart too, since it downloads Renode and the RP2040 emulator. It needs micromamba.
+test-chips: all
+	scripts/install-packages run test-chips
+	scripts/test-chips
+
+# Apart too, since it downloads the Pico SDK and an old gcc. `make test-sdks SDKS=pico` is the part that CI runs.
+test-sdks: all
+	scripts/install-packages run export test-compilers
+	scripts/test-sdks $(SDKS)
 
 # Apart too, and slow: it compiles a hundred models with Vela for every NPU.
 verify-npu: all

@@ -1,7 +1,7 @@
 ptekit_layer(base USES ${fmt_library} ${xxhash_library} Threads::Threads)
 set_source_files_properties(base/install.cpp PROPERTIES COMPILE_DEFINITIONS PTEKIT_VERSION="${PROJECT_VERSION}")
 
-ptekit_layer(graph USES ptekit_base)
+ptekit_layer(graph HOT USES ptekit_base)
 
 include("${PROJECT_SOURCE_DIR}/cmake/schemas.cmake")
 ptekit_layer(format USES ptekit_graph)
@@ -23,18 +23,18 @@ target_include_directories(ptekit_device PUBLIC "${PROJECT_SOURCE_DIR}/device" "
 
 ptekit_layer(ir USES ptekit_graph)
 ptekit_layer(frontend USES ptekit_format ptekit_ir ptekit_target)
-ptekit_layer(image USES ptekit_device ptekit_ir ptekit_target)
-ptekit_layer(backend USES ptekit_image)
+ptekit_layer(image HOT USES ptekit_device ptekit_ir ptekit_target)
+ptekit_layer(backend HOT USES ptekit_image)
 ptekit_layer(passes USES ptekit_ir)
 target_link_libraries(ptekit_passes PRIVATE ptekit_backend) # to fold constants with the kernels that ship
-ptekit_layer(compile USES ptekit_backend ptekit_frontend ptekit_passes)
+ptekit_layer(compile HOT USES ptekit_backend ptekit_frontend ptekit_passes)
 
 ptekit_layer(target USES ptekit_base)
 target_link_libraries(ptekit_target PRIVATE ${toml_library})
 ptekit_layer(firmware USES ptekit_compile ptekit_target)
-ptekit_layer(npu USES ptekit_format)
+ptekit_layer(npu HOT USES ptekit_format)
 
-ptekit_layer(timing USES ptekit_npu ptekit_target)
+ptekit_layer(timing HOT USES ptekit_npu ptekit_target)
 add_library(ptekit_qemu_tracer MODULE timing/plugin/main.cpp)
 ptekit_give_headers(ptekit_qemu_tracer timing)
 set_target_properties(ptekit_qemu_tracer PROPERTIES PREFIX "" OUTPUT_NAME qemu-tracer CXX_VISIBILITY_PRESET hidden

@@ -75,7 +75,8 @@ endfunction()
 
 # The library is generated while CMake runs, since the model decides which source files it has.
 function(ptekit_add_model target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg SELF_TEST "MODEL;TARGET;BOARD;FLOAT_ABI;METHOD;IO;OPTIMIZE;ATOL;RTOL;NAME"
+  cmake_parse_arguments(PARSE_ARGV 1 arg SELF_TEST
+    "MODEL;TARGET;BOARD;FLOAT_ABI;METHOD;IO;OPTIMIZE;MAX_RAM;ATOL;RTOL;NAME"
     "DATA;INPUT_SHAPE;INPUT;EXPECT;OPTIONS;SECTION;DEPENDS")
   if(NOT TARGET "${target}")
     message(FATAL_ERROR "ptekit_add_model: '${target}' is not a target; call add_executable() or add_library() first")
@@ -93,7 +94,7 @@ function(ptekit_add_model target)
   if(arg_SELF_TEST)
     list(APPEND arg_OPTIONS --self-test)
   endif()
-  _ptekit_command(ptekit_add_model generate NAME SECTION)
+  _ptekit_command(ptekit_add_model generate NAME SECTION MAX_RAM)
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/ptekit-models/${target}/${arg_NAME}")
   list(GET command 0 program)

@@ -13,11 +13,12 @@ std::string describe_overflow(const MemoryUse& use, const std::vector<Misfit>& m
   const Board& board = settings.board;
   const bool below_image = use.capacity < limit_of(board.memory(use.name), settings);
   const auto misfit = std::ranges::find(misfits, use.name, &Misfit::memory);
-  if (misfit == misfits.end() || below_image) {
+  if (misfit == misfits.end() || misfit->shortfall == 0 || below_image) {
+    const std::string way_out =
+        misfit != misfits.end() ? misfit->way_out : "use a smaller model or a board with more memory";
     return fmt::format("the firmware needs {} bytes of {} on {}, {} more than {}", with_commas(use.used), use.name,
                        printable(board.name), with_commas(use.shortfall()),
-                       below_image ? "lie below the image; choose a higher --pte-placement"
-                                   : "it has; use a smaller model or a board with more memory");
+                       below_image ? "lie below the image; choose a higher --pte-placement" : "it has; " + way_out);
   }
   const std::string in_all =
       fmt::format(", and with all else in it {} is {} bytes short", use.name, with_commas(use.shortfall()));

@@ -38,7 +38,7 @@ class MemoryChooser {
 
   // The first candidate with room to spare, else the one with the most room, if that can be enough.
   PlacedPart place(std::string_view what, uint64_t bytes, const MemoryNames& listed, Reader reader,
-                   std::string_view way_out = kSmallerModel) {
+                   std::string_view way_out = kSmallerModel, bool is_to_blame = false) {
     MemoryNames candidates;
     std::vector<std::string> remarks;
     for (const std::string& name : listed) {
@@ -57,12 +57,12 @@ class MemoryChooser {
                                (name == settings_.board.data_memory ? kRoomForData : 0);
     });
     if (chosen == candidates.end()) chosen = std::ranges::max_element(candidates, {}, room);
-    if (room(*chosen) < bytes) {
-      const uint64_t shortfall = bytes - room(*chosen);
-      if (const std::optional<uint32_t> edge = settings_.board.memory(*chosen).split_at) {
-        remarks.push_back(fmt::format("nothing can lie across {:#010x}, where unaligned access fails", *edge));
-      }
-      remarks.emplace(remarks.begin(), way_out);
+    if (const std::optional<uint32_t> edge = settings_.board.memory(*chosen).split_at) {
+      remarks.push_back(fmt::format("nothing can lie across {:#010x}, where unaligned access fails", *edge));
+    }
+    remarks.emplace(remarks.begin(), way_out);
+    if (room(*chosen) < bytes || is_to_blame) {
+      const uint64_t shortfall = bytes - std::min(bytes, room(*chosen));
       misfits_.push_back({*chosen, shortfall,
                           fmt::format("{} needs {} bytes, {} more than are free in {} on {}", what, with_commas(bytes),
                                       with_commas(shortfall), *chosen, printable(settings_.board.name)),
@@ -175,7 +175,8 @@ MemoryMap assign_memories(const CompiledModel& model, uint64_t case_bytes, const
   const uint64_t pool = arena + runner::kPoolOverhead + padding;
   const std::string way_out =
       model.ram_advice.empty() ? "use --optimize ram, a smaller model or a board with more memory" : model.ram_advice;
-  map.arena = {chooser.place(kArena, pool, memories_for(0), Reader::Core, way_out).memory, arena};
+  map.arena = {chooser.place(kArena, pool, memories_for(0), Reader::Core, way_out, !model.ram_advice.empty()).memory,
+               arena};
   for (size_t part = 1; part < kArenaRegions.size(); ++part) {
     PlacedPart& placed = map.further_arenas[part - 1] = {board.data_memory, model.region_bytes[kArenaRegions[part]]};
     if (placed.bytes == 0) continue;
@@ -183,9 +184,6 @@ MemoryMap assign_memories(const CompiledModel& model, uint64_t case_bytes, const
         chooser.place(kArena, placed.bytes + runner::kPoolOverhead, memories_for(part), Reader::Core).memory;
   }
   map.misfits = chooser.misfits();
-  if (!model.ram_advice.empty()) {
-    map.misfits.push_back({map.arena.memory, 0, fmt::format("{} needs {} bytes", kArena, with_commas(pool)), way_out});
-  }
   return map;
 }
 

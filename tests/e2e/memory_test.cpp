@@ -49,7 +49,7 @@ TEST_F(Memory, WhatDoesNotFitIsExplained) {
   EXPECT_THAT(error_of(Words{"generate", "--output", path("add")} + add, 3), names_the_peak);
   EXPECT_THAT(
       run_ds_cnn(board("ram = { address = 0x20000000, size = '8K' }"), 3)["error"]["message"].get<std::string>(),
-      AllOf(HasSubstr("no plan takes less"), ContainsRegex("the arena with its guards needs [0-9,]+ bytes")));
+      AllOf(HasSubstr("no plan takes less"), ContainsRegex("the firmware needs [0-9,]+ bytes of ram")));
 }
 
 TEST_F(Memory, AnArenaIsSpreadOverRamsThatAreEachTooSmall) {

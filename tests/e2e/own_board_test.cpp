@@ -84,7 +84,7 @@ TEST_F(OwnBoard, ARunIsRelinkedWithinItsLimits) {
     EXPECT_TRUE(report["bin"].is_null());
   }
   EXPECT_THAT(error_of(Words{"run"} + checked_ds_cnn() + on_board(1 << 20, 8 << 10) + in_shared_root(), 3),
-              ContainsRegex("ram is [0-9,]+ bytes short"));
+              ContainsRegex("of ram on .*, [0-9,]+ more than it has"));
 }
 
 TEST_F(OwnBoard, AnNpuRunsOnItsNameAlone) {

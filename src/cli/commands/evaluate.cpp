@@ -54,7 +54,6 @@ void choose_where_to_run(EvaluateOptions& options, const Syntax& syntax) {
   const auto has = [&](const char* flag) { return !syntax.given(flag).empty(); };
   const bool names_simulator = has("--sim") && options.runner.sim != "host";
   if (!has("--target") && !has("--board") && !has("--probe") && !names_simulator) options.model.target = "host";
-  options.is_on_board = has("--probe");
   options.threads = parse_count(join(syntax.given("--jobs"))).value_or(usable_processors());
 }
 

@@ -30,10 +30,14 @@ const OptionNames kHostFlowExportOptions = {"MODEL",
                                             "--max-error",
                                             "--output",
                                             "--calibrate-on-example",
-                                            "--zero-state"};
-const OptionNames kVgfRunOptions = {"--input", "--expect",    "--mean",    "--std",         "--timeout",
-                                    "--atol",  "--rtol",      "--method",  "--data",        "--input-shape",
-                                    "--io",    "--build-dir", "--dump-ir", "--disable-pass"};
+                                            "--zero-state",
+                                            "--mean",
+                                            "--std",
+                                            "--resize",
+                                            "--crop"};
+const OptionNames kVgfRunOptions = {"--input",     "--expect",  "--real-values", "--timeout",     "--atol",
+                                    "--rtol",      "--method",  "--data",        "--input-shape", "--io",
+                                    "--build-dir", "--dump-ir", "--disable-pass"};
 // Jobs written for run.sh give these whatever the target.
 const OptionNames kHostFlowIdleOptions = {"--toolchain",   "--build-type", "--select-ops", "--system-config",
                                           "--memory-mode", "--config",     "--optimize"};

@@ -29,6 +29,7 @@ void declare_time_budget(Command& command, BudgetOptions& options) {
 void declare_run(Command& command, RunOptions& options) {
   declare_model(command, options.model);
   declare_tensors(command, options.tensors);
+  declare_real_values(command, options.model.exporting);
   command.option("--output", options.output, "Write the outputs here as .npy files").value_name("DIR");
   command.option("--clock", options.clock, "The core's, for milliseconds, such as 120MHz (default: the board's)")
       .value_name("FREQUENCY");

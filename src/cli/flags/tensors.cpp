@@ -1,15 +1,8 @@
 #include "cli/flags/tensors.h"
 
 namespace ptekit {
-namespace {
-
-// A flag has one home, and these two groups of flags are declared apart.
-thread_local ExportOptions* home_of_preprocessing = nullptr;
-
-}  // namespace
 
 void declare_preprocessing(Command& command, ExportOptions& exporting) {
-  home_of_preprocessing = &exporting;
   PreprocessingOptions& options = exporting.preprocessing;
   command.option("--mean", options.mean, "Taken from a picture's pixels, after scaling to 0..1").value_name("R,G,B");
   command.option("--std", options.deviation, "They are then divided by this").value_name("R,G,B");
@@ -29,8 +22,6 @@ void declare_tensors(Command& command, TensorOptions& options) {
               "A .npy, .npz, CSV, WAV, PNG, JPEG or raw .bin file, or a folder, for each input of each call")
       .value_name("FILE");
   command.option("--expect", options.expected, "The same for the expected outputs").value_name("FILE");
-  declare_real_values(command, *home_of_preprocessing);
-  options.exporting = home_of_preprocessing;
 }
 
 }  // namespace ptekit

@@ -9,7 +9,6 @@ namespace ptekit {
 // For inputs and calibration samples alike.
 void declare_preprocessing(Command& command, ExportOptions& exporting);
 
-// These two come after declare_preprocessing().
 void declare_real_values(Command& command, ExportOptions& exporting);
 void declare_tensors(Command& command, TensorOptions& options);
 

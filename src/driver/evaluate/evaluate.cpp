@@ -97,10 +97,10 @@ class Evaluation {
                                 reference_ ? &*reference_ : nullptr,
                                 preprocessing(),
                                 options_.stream,
-                                options_.is_on_board ? 1 : options_.threads,
+                                options_.runner.probe ? 1 : options_.threads,  // a board takes one batch at a time
                                 options_.time_limit(),
                                 progress,
-                                options_.runner.sim == "qemu" && !options_.is_on_board};
+                                options_.runner.sim == "qemu" && !options_.runner.probe};
     for_each_answer(set_, request, [&](size_t sample, const Answer& answer) { count(sample, answer); });
     report_.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
     if (real_inputs_ > 0) report_.clipped = static_cast<double>(clipped_inputs_) / static_cast<double>(real_inputs_);

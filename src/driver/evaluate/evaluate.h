@@ -21,7 +21,6 @@ struct EvaluateOptions {
   std::optional<std::string> min_accuracy;
   std::optional<double> timeout;
   size_t threads = 1;
-  bool is_on_board = false;  // which takes one batch at a time
 
   Seconds time_limit() const;
 

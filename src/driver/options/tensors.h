@@ -9,10 +9,9 @@ namespace ptekit {
 struct TensorOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> expected;
-  const ExportOptions* exporting = nullptr;  // whose preprocessing the inputs share with the calibration samples
 
-  // Opens the files.
-  WorkloadRequest request() const;
+  // Opens the files. The inputs share their preprocessing with an export's calibration samples.
+  WorkloadRequest request(const ExportOptions& exporting) const;
 };
 
 }  // namespace ptekit

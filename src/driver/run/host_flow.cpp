@@ -112,7 +112,7 @@ RunReport run_vgf(const RunOptions& options, const Listener& listener) {
   // All that can be checked is, before the time that an export takes.
   const Target host = options.runner.settings(model, parse_target("host")).target;
   options.time_limit();
-  const WorkloadRequest request = options.tensors.request();
+  const WorkloadRequest request = options.tensors.request(options.model.exporting);
   const bool has_build = !options.runner.build_dir.empty();
   if (has_build && model.io == "int8") bad_input("executor_runner takes the model as it is; leave out --io");
   const Path executor = has_build ? find_executor_runner(options.runner.build_dir) : Path();

@@ -92,8 +92,8 @@ RunReport perform_run(const RunOptions& options, const Listener& listener) {
       firmware ? firmware->settings : options.runner.settings(options.model, options.model.choose_target());
   apply_clock(options.clock, settings.board);
   check_can_be_timed(options, budget, settings);
-  const auto workload =
-      options.runner.prepare(options.model, options.tensors.request(), settings, budget.ram, firmware, listener);
+  const auto workload = options.runner.prepare(options.model, options.tensors.request(options.model.exporting),
+                                               settings, budget.ram, firmware, listener);
 
   std::vector<CallResult> results = concerning(printable(options.model.model), [&] {
     if (!options.elf.empty()) check_same_memory_mode(*firmware, workload->model);

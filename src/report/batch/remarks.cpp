@@ -1,6 +1,7 @@
 // Words what a job's own JSON report holds against it.
 #include "base/text.h"
 #include "report/batch/views.h"
+#include "report/evaluate/views.h"
 #include "report/parts/budget.h"
 
 namespace ptekit {
@@ -33,8 +34,9 @@ std::vector<std::string> problems_of(const JobResult& result) {
       if (member_or_null(comparison, "passed") == false) lines.push_back(mismatch_text(k, i, comparison));
     }
   }
+  if (std::string shortfall = accuracy_shortfall(report); !shortfall.empty()) return {std::move(shortfall)};
   for (const Json& budget : member_or_null(report, "budgets")) {
-    const BudgetCheck check{budget.at("figure"), budget.at("used"), budget.at("limit")};
+    const BudgetCheck check{budget.at("figure"), budget.at("used"), budget.at("limit"), budget.value("advice", "")};
     if (!check.passed()) lines.push_back(budget_text(check));
   }
   if (lines.empty() && result.exit_code() != ExitCode::Ok) lines.emplace_back("failed; run it alone to see why");
