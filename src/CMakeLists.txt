@@ -44,6 +44,7 @@ add_dependencies(ptekit_timing ptekit_qemu_tracer)
 
 ptekit_layer(analyse USES ptekit_compile ptekit_npu)
 ptekit_layer(sim USES ptekit_analyse ptekit_firmware ptekit_timing)
+target_link_libraries(ptekit_sim PRIVATE ${pugixml_library})
 
 ptekit_layer(export USES ptekit_target)
 target_link_libraries(ptekit_export PRIVATE nlohmann_json::nlohmann_json)

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "report/batch/views.h"
-#include "report/evaluate/views.h"
 
 namespace ptekit {
 namespace {
@@ -52,8 +51,7 @@ void add_junit_case(pugi::xml_node suite, const JobResult& result) {
   set_attribute(test, "name", result.title());
   set_attribute(test, "time", fmt::format("{:.3f}", result.seconds()));
   add_junit_properties(test.append_child("properties"), result);
-  const std::string shortfall = accuracy_shortfall(result.report());
-  if (const auto problems = shortfall.empty() ? problems_of(result) : std::vector{shortfall}; !problems.empty()) {
+  if (const auto problems = problems_of(result); !problems.empty()) {
     const pugi::xml_node problem = test.append_child(result.status() == "fail" ? "failure" : "error");
     set_attribute(problem, "message", problems[0]);
     set_attribute(problem, "type", fmt::format("exit code {}", static_cast<int>(result.exit_code())));
