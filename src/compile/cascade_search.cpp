@@ -100,7 +100,8 @@ void CascadeSearch::list_options(size_t last, int64_t band_rows) {
   Timetable timetable({stages_.data(), last + 1}, band_rows);
   int64_t plain_peak = 0;
   int64_t most_rows = 0;
-  for (size_t first = last + 1; first-- > 0 && last - first < kMostStages;) {
+  for (size_t others = 0; others <= std::min(last, kMostStages - 1); ++others) {
+    const size_t first = last - others;
     if (first < last && plain_[first].last_step + 1 != plain_[first + 1].first_step) break;
     if (stages_[first].rows() > kMostBands * band_rows) break;
     if (!timetable.extend(is_needed_after(stages_[first].result.buffer, last))) break;

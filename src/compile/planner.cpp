@@ -61,7 +61,7 @@ int64_t Planner::allowance(const Plan& lean) const {
 // With neither a budget nor a board.
 SharedPlan Planner::unbounded() {
   if (tuning_.goal == Goal::Ram) return fitted({});
-  const SharedPlan plain = usual_.sped_up(usual_.plain(), allowance(*usual_.plain()));
+  SharedPlan plain = usual_.sped_up(usual_.plain(), allowance(*usual_.plain()));
   if (tuning_.goal != Goal::Balanced || tuning_.cascades != Cascades::WhereCheap) return plain;
 
   // A cascade must also save more RAM than it takes flash, by enough to be worth its code.

@@ -44,7 +44,7 @@ TEST_F(GivenInputs, NoDelegateKeepsAModelOnTheCoreOrIsRefused) {
 }
 
 TEST_F(GivenInputs, RunningOutOfMemoryIsSaidPlainly) {
-  const std::string large = passing_through(contiguous_type(DType::Int8, {400 << 20}));
+  const std::string large = passing_through(contiguous_type(DType::Int8, {200 << 20}));
   const ProcessResult result = run_process(
       {"sh", "-c", "ulimit -v 300000 && exec \"$@\"", "sh", ptekit_program(), "run", large, "--target", "host"});
   EXPECT_EQ(result.exit_code, 4);

@@ -53,8 +53,9 @@ TEST_F(OwnBoard, AModelFitsToTheByteThatTheShortfallNames) {
   const uint64_t ram = (4 << 10) + size["memories"][1]["shortfall"].get<uint64_t>();
 
   EXPECT_EQ(report_of(Words{"build"} + model + on_board(flash, ram) + in_shared_root())["fits"], true);
-  EXPECT_THAT(error_of(Words{"build"} + model + on_board(flash - 1, ram - 2) + in_shared_root(), 3),
-              AllOf(ContainsRegex("of flash on .*, 1 more than it has"), HasSubstr("ram is 2 bytes short")));
+  EXPECT_THAT(
+      error_of(Words{"build"} + model + on_board(flash - 1, ram - 2) + in_shared_root(), 3),
+      AllOf(ContainsRegex("of flash on .*, 1 more than it has"), ContainsRegex("of ram on .*, 2 more than it has")));
   EXPECT_THAT(call_ptekit(Words{"check"} + model + on_board(16 << 10, 4 << 10)).output,
               ContainsRegex("fits +no: flash is [0-9,]+ bytes short and ram is [0-9,]+ bytes short"));
   EXPECT_THAT(call_ptekit(Words{"check"} + model + on_board(1 << 20, 1 << 20)).output, ContainsRegex("fits +yes"));

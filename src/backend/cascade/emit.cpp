@@ -218,6 +218,7 @@ class CascadeEmitter {
       bands_by_form[form].push_back(band);
     }
     std::vector<std::vector<int64_t>> alike;
+    alike.reserve(bands_by_form.size());
     for (auto& [form, bands] : bands_by_form) alike.push_back(std::move(bands));
     std::ranges::sort(alike, {}, [](const auto& bands) { return std::pair(-std::ssize(bands), bands.front()); });
 
