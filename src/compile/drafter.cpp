@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <set>
-#include <span>
 
 namespace ptekit {
 namespace {
 
 // Without Helium, the kernels that use spare arena add 2 KB of code, which is over a tenth of a small model's flash.
 constexpr int64_t kFewConstants = 16 << 10;
+
+constexpr size_t kStepsPerStride = 500;
 
 SpareArena spare_arena(const ScheduledEntry& entry, const ArenaLayout& arena, int64_t arena_bytes, double share) {
   std::vector<ArenaBlock> blocks;
@@ -180,7 +181,12 @@ SharedPlan Drafter::sped_up(const SharedPlan& lean, int64_t limit, const ArenaSp
   const std::pair<int64_t, double> attempts[] = {
       {growth, 1}, {growth * 7 / 8, 1}, {growth * 3 / 4, 1}, {growth / 2, 1}, {0, 1}, {0, 0.75}, {0, 0.5}, {0, 0.25},
       {0, 0.05}};
-  for (const auto& [more, share] : std::span(attempts).subspan(growth == 0 ? 4 : 0)) {
+  // Each attempt emits the whole model, so a very deep one takes larger strides.
+  size_t steps = 0;
+  for (const ScheduledEntry& entry : lean->schedule.entries) steps += entry.steps.size();
+  const size_t stride = std::min<size_t>(1 + steps / kStepsPerStride, 4);
+  for (size_t attempt = growth == 0 ? 4 : 0; attempt < std::size(attempts); attempt += stride) {
+    const auto [more, share] = attempts[attempt];
     std::vector<SpareArena> spare;
     spare.reserve(graphs_.size());
     for (size_t i = 0; i < graphs_.size(); ++i) {
